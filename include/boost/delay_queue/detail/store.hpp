@@ -1,0 +1,221 @@
+// The queued elements, their order and their handles. It knows nothing of locks or waiting.
+// 
+// A new element enters a small heap, `fresh_`. When that fills, its elements are drawn off in
+// order and chained into a sorted run, and only the first of each run stands in a second heap,
+// `runs_`. Both heaps stay in cache with millions of elements, and no call moves more than one
+// small heap's worth. Runs are older than anything fresh and have the lower tickets, so equal
+// elements leave in the order they came.
+//
+// Copyright 2027 The DelayQueue authors. Distributed under the Boost Software License,
+// Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
+
+#ifndef BOOST_DELAY_QUEUE_DETAIL_STORE_HPP
+#define BOOST_DELAY_QUEUE_DETAIL_STORE_HPP
+
+#include <boost/config.hpp>
+#include <boost/delay_queue/detail/entry.hpp>
+#include <boost/delay_queue/detail/heap.hpp>
+#include <boost/delay_queue/detail/slots.hpp>
+#include <boost/delay_queue/handle.hpp>
+
+#include <algorithm>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+namespace boost::delay_queue::detail {
+
+// A slot is *queued* (ordered, and named by a handle), *held* (its element is alive, but leased
+// or about to be destroyed) or vacant.
+template <class E, class Allocator>
+class Store {
+public:
+    static constexpr Index runLength = 2048;
+
+    // Serial numbers start from the time so that handles differ even where the count of stores
+    // repeats: after 2^32 stores, or between Windows DLLs, which each keep their own.
+    explicit Store(Allocator const& allocator, std::uint64_t lastSerial = timeAsSerial())
+        : fresh_(freshTickets, allocator), runs_(0, allocator), slots_(allocator),
+          lastSerial_(lastSerial) {}
+
+    [[nodiscard]] std::size_t size() const noexcept { return size_; }
+    [[nodiscard]] Index head() const noexcept { return head_; } // noSlot if empty
+    E& operator[](Index index) const noexcept { return slots_[index].element; }
+
+    [[nodiscard]] Index find(Handle handle) const noexcept {
+        bool const found = handle && handle.store_ == id_ && slots_.exists(handle.slot_) &&
+                           slots_[handle.slot_].serial == handle.serial_;
+        return found ? handle.slot_ : noSlot;
+    }
+
+    // Visits queued slots, in no particular order, until `wanted(index)` is true.
+    template <class Predicate>
+    Index findIf(Predicate wanted) const {
+        return slots_.findQueued(wanted);
+    }
+
+    // All that can throw on the way to one enqueue() or link().
+    void makeRoom() {
+        if (!fresh_.hasFreeLeaf()) [[unlikely]]
+            freeLeaves();
+    }
+
+    // Vacant to held.
+    template <class Source>
+    Index emplace(Source&& source) {
+        return slots_.emplace(std::forward<Source>(source));
+    }
+
+    // Held to queued, under a new handle.
+    Handle enqueue(Index index) noexcept {
+        Handle const handle(++lastSerial_, id_, index);
+        slots_[index].serial = handle.serial_;
+        ++size_;
+        link(index);
+        return handle;
+    }
+
+    // Queued to held.
+    void dequeue(Index index) noexcept {
+        unlink(index);
+        hold(index);
+    }
+
+    // Held to vacant, once the element is destroyed.
+    void release(Index index) noexcept { slots_.release(index); }
+
+    // Dequeues everything, without comparing, and calls `held(index)` for each.
+    template <class F>
+    void dequeueAll(F held) noexcept {
+        fresh_.clear();
+        runs_.clear();
+        head_ = noSlot;
+        findIf([&](Index index) {
+            hold(index);
+            held(index);
+            return false;
+        });
+    }
+
+    // Takes an element out of the order. It may change until link() or hold().
+    void unlink(Index index) noexcept {
+        Index const previous = slots_[index].previous;
+        Index const next = slots_[index].next;
+        if (previous < isFirst) {
+            slots_[previous].next = next;
+            if (next != noSlot) slots_[next].previous = previous;
+            return;
+        }
+        Index const ticket = previous - isFirst;
+        if (ticket >= freshTickets) {
+            fresh_.erase(ticket);
+        } else if (next == noSlot) {
+            runs_.erase(ticket);
+        } else {
+            prefetch(slots_[next].next);
+            runs_.set(ticket, enter(next, ticket));
+        }
+        elect();
+    }
+
+    // Puts an element into the order, behind its equals.
+    void link(Index index) noexcept {
+        slots_[index].next = noSlot;
+        Index const ticket = fresh_.claim();
+        fresh_.set(ticket, enter(index, ticket));
+        elect();
+    }
+
+    void hold(Index index) noexcept {
+        slots_[index].serial = Slot<E>::held;
+        --size_;
+    }
+
+    // A held slot's link is free for its holder to use.
+    Index& spareLink(Index index) noexcept { return slots_[index].next; }
+
+    void reserve(std::size_t count) {
+        slots_.reserve(count);
+        reserveHeaps(static_cast<Index>(count));
+    }
+
+    void shrinkToFit() {
+        slots_.shrinkToFit();
+        fresh_.shrinkToFit(reissue());
+        runs_.shrinkToFit(reissue());
+        elect();
+    }
+
+private:
+    // Slot::previous is the slot before it in its run or, for a slot that stands in a heap,
+    // isFirst plus its ticket.
+    static constexpr Index isFirst = 2 * maxSlots;
+    static constexpr Index freshTickets = isFirst - 2 * runLength;
+
+    static std::uint64_t timeAsSerial() noexcept {
+        auto const ticks = std::chrono::steady_clock::now().time_since_epoch().count();
+        return static_cast<std::uint64_t>(ticks) % (std::uint64_t{1} << 62U) + Slot<E>::held;
+    }
+
+    Entry<E> enter(Index index, Index ticket) noexcept {
+        Slot<E>& slot = slots_[index];
+        slot.previous = isFirst + ticket;
+        return Entry<E>(slot.element, ticket, index);
+    }
+
+    auto reissue() noexcept {
+        return [this](Index index, Index ticket) { return enter(index, ticket); };
+    }
+
+    // The head is remembered, so that it is one element even if `<` changes its mind.
+    void elect() noexcept { head_ = winner(runs_.top(), fresh_.top()).slot(); }
+
+    void prefetch([[maybe_unused]] Index index) const noexcept {
+#ifdef __GNUC__
+        if (index != noSlot) __builtin_prefetch(&slots_[index]);
+#endif
+    }
+
+    // Runs thin out as their elements leave. Allowing for that now keeps memory flat later.
+    void reserveHeaps(Index count) {
+        fresh_.reserve((std::min)(count, runLength / 2));
+        if (count > runLength / 2) runs_.reserve(count / 64);
+    }
+
+    BOOST_NOINLINE void freeLeaves() {
+        reserveHeaps(size_);
+        if (fresh_.size() > runLength / 2)
+            spill();
+        else
+            fresh_.repack(reissue());
+    }
+
+    // Turns all of fresh_ into one run.
+    void spill() {
+        if (!runs_.hasFreeLeaf()) runs_.repack(reissue()); // may throw, so it comes first
+        Index const first = fresh_.top().slot();
+        Index last = first;
+        fresh_.erase(fresh_.top().ticket());
+        while (fresh_.size() > 0) {
+            Index const index = fresh_.top().slot();
+            fresh_.erase(fresh_.top().ticket());
+            slots_[last].next = index;
+            slots_[index].previous = std::exchange(last, index);
+        }
+        Index const ticket = runs_.claim();
+        runs_.set(ticket, enter(first, ticket));
+    }
+
+    Index head_ = noSlot;
+    Index size_ = 0;
+    Heap<Entry<E>, Allocator> fresh_;
+    Heap<Entry<E>, Allocator> runs_;
+    Slots<E, Allocator> slots_;
+    std::uint64_t lastSerial_;
+    std::uint32_t id_ = StoreCount::value++;
+};
+
+} // namespace boost::delay_queue::detail
+
+#endif

@@ -1,0 +1,119 @@
+// The leader-follower protocol. It knows nothing of elements, and is used under the queue's lock.
+//
+// Copyright 2027 The DelayQueue authors. Distributed under the Boost Software License,
+// Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
+
+#ifndef BOOST_DELAY_QUEUE_DETAIL_WAIT_LIST_HPP
+#define BOOST_DELAY_QUEUE_DETAIL_WAIT_LIST_HPP
+
+#include <boost/config.hpp>
+#include <boost/delay_queue/detail/wakeable.hpp>
+#include <boost/intrusive/list.hpp>
+
+#include <algorithm>
+#include <chrono>
+
+namespace boost::delay_queue::detail {
+
+using Instant = std::chrono::steady_clock::time_point;
+inline constexpr Instant atOnce = (Instant::min)();
+inline constexpr Instant never = (Instant::max)();
+
+// One call that is waiting: a blocked thread, or an asynchronous operation.
+class BOOST_SYMBOL_VISIBLE Waiter : public Wakeable, public boost::intrusive::list_base_hook<> {
+public:
+    [[nodiscard]] bool leads() const noexcept { return leads_; }
+
+    // Records that it is about to sleep until `wanted` at the latest, and returns the time to
+    // sleep until. An earlier time that it was woken for still stands, even if its element has
+    // gone: otherwise each of a stream of short-lived timeouts would wake it again.
+    Instant sleepUntil(Instant wanted, Instant now) noexcept {
+        alarm_ = alarm_ > now ? (std::min)(alarm_, wanted) : wanted;
+        asleep_ = true;
+        return alarm_;
+    }
+
+    // The queue is being destroyed. Only asynchronous operations can be waiting by then.
+    virtual void abandon() noexcept {}
+
+protected:
+    // Waiters of one team can rely on each other to run. All threads are one team; an event loop,
+    // which can be stopped, is a team of its own.
+    explicit Waiter(void const* team = nullptr) noexcept : team_(team) {}
+    ~Waiter() = default;
+
+private:
+    friend class WaitList;
+    using List = boost::intrusive::list<Waiter, boost::intrusive::constant_time_size<false>>;
+
+    void const* team_;
+    List followers_;
+    Instant alarm_ = never;
+    bool asleep_ = false;
+    bool leads_ = false;
+};
+
+// Waiters for one thing: a due element, or a free place.
+//
+// The longest waiter of each team is its *leader*; the others follow. The invariant, whenever the
+// lock is free: each leader is awake, or will wake by itself no later than the thing can be had.
+// A follower sleeps until its own timeout. The owner keeps the invariant by calling wakeBy()
+// after the thing has come nearer, and after leave(). So a wake-up that one waiter does not use
+// always reaches the next, and k things release k waiters, one after another.
+class WaitList {
+public:
+    [[nodiscard]] bool empty() const noexcept { return leaders_.empty(); }
+
+    void join(Waiter& waiter) noexcept {
+        Waiter* const leader = leaderOf(waiter.team_);
+        waiter.leads_ = leader == nullptr;
+        (leader != nullptr ? leader->followers_ : leaders_).push_back(waiter);
+    }
+
+    // Returns whether a follower took over.
+    bool leave(Waiter& waiter) noexcept {
+        Waiter::List& list = waiter.leads_ ? leaders_ : leaderOf(waiter.team_)->followers_;
+        list.erase(Waiter::List::s_iterator_to(waiter));
+        if (waiter.followers_.empty()) return false;
+        Waiter& successor = waiter.followers_.front();
+        waiter.followers_.pop_front();
+        successor.followers_.swap(waiter.followers_);
+        successor.leads_ = true;
+        leaders_.push_back(successor);
+        return true;
+    }
+
+    // Wakes the leaders that would sleep past `time()`, which is asked only if one is asleep.
+    template <class Time>
+    void wakeBy(Time time) noexcept {
+        for (Waiter& leader : leaders_) {
+            if (!leader.asleep_) continue;
+            Instant const alarm = time();
+            if (alarm >= leader.alarm_) continue;
+            leader.alarm_ = alarm;
+            leader.asleep_ = false;
+            leader.wake();
+        }
+    }
+
+    void abandonAll() noexcept {
+        while (!empty()) {
+            Waiter& waiter = leaders_.front();
+            leave(waiter);
+            waiter.abandon();
+        }
+    }
+
+private:
+    Waiter* leaderOf(void const* team) noexcept {
+        auto const found = std::find_if(leaders_.begin(), leaders_.end(),
+                                        [&](Waiter const& leader) { return leader.team_ == team; });
+        return found == leaders_.end() ? nullptr : &*found;
+    }
+
+    Waiter::List leaders_;
+};
+
+} // namespace boost::delay_queue::detail
+
+#endif

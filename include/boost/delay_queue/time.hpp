@@ -1,0 +1,148 @@
+// Durations and time points of std::chrono and Boost.Chrono, and all arithmetic on them. Every
+// result is rounded up, so that nothing is early, and saturates, so that max() stays "never".
+//
+// Copyright 2027 The DelayQueue authors. Distributed under the Boost Software License,
+// Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
+
+#ifndef BOOST_DELAY_QUEUE_TIME_HPP
+#define BOOST_DELAY_QUEUE_TIME_HPP
+
+#include <boost/chrono/duration.hpp>
+#include <boost/chrono/time_point.hpp>
+#include <boost/delay_queue/detail/wide.hpp>
+#include <boost/throw_exception.hpp>
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <concepts>
+#include <limits>
+#include <numeric>
+#include <stdexcept>
+#include <type_traits>
+
+namespace boost::delay_queue {
+namespace detail {
+
+template <class T>
+inline constexpr bool isDuration = false;
+template <class Rep, class Period>
+inline constexpr bool isDuration<std::chrono::duration<Rep, Period>> = std::is_arithmetic_v<Rep>;
+template <class Rep, class Period>
+inline constexpr bool isDuration<boost::chrono::duration<Rep, Period>> = std::is_arithmetic_v<Rep>;
+
+template <class T>
+inline constexpr bool isTimePoint = false;
+template <class Clock, class D>
+inline constexpr bool isTimePoint<std::chrono::time_point<Clock, D>> = isDuration<D>;
+template <class Clock, class D>
+inline constexpr bool isTimePoint<boost::chrono::time_point<Clock, D>> = isDuration<D>;
+
+} // namespace detail
+
+/// A std::chrono or boost::chrono duration: any unit; signed, unsigned or floating.
+template <class T>
+concept Duration = detail::isDuration<std::remove_cvref_t<T>>;
+
+/// A std::chrono or boost::chrono time point.
+template <class T>
+concept TimePoint = detail::isTimePoint<std::remove_cvref_t<T>>;
+
+/// A type whose now() tells the time.
+template <class T>
+concept TimeSource = Duration<typename T::duration> && TimePoint<typename T::time_point> &&
+                     std::same_as<decltype(T::now()), typename T::time_point>;
+
+/// How long to wait: a duration, or a time point of any clock.
+template <class T>
+concept Timeout = Duration<T> || (TimePoint<T> && TimeSource<typename T::clock>);
+
+/// When something is due on Clock: a delay from now, or a time point of that clock.
+template <class T, class Clock>
+concept DelayOrDeadline = Duration<T> || (TimePoint<T> && std::same_as<typename T::clock, Clock>);
+
+namespace detail {
+
+template <Duration D>
+void rejectNaN([[maybe_unused]] D duration) {
+    if constexpr (std::floating_point<typename D::rep>) {
+        if (std::isnan(duration.count()))
+            boost::throw_exception(std::invalid_argument("delay_queue: a time is NaN"));
+    }
+}
+
+// `from` in ticks of To, rounded up. The result is exact up to 2^66, which is beyond any sum
+// that saturate() keeps, and small enough that adding two results cannot overflow.
+template <Duration To, Duration From>
+auto ticks(From from) {
+    using F = typename From::period;
+    using T = typename To::period;
+    constexpr auto nums = std::gcd(F::num, T::num);
+    constexpr auto dens = std::gcd(F::den, T::den);
+    constexpr Wide num = Wide(F::num / nums) * (T::den / dens);
+    constexpr Wide den = Wide(F::den / dens) * (T::num / nums);
+    constexpr Wide huge = Wide(1) << 125;
+    static_assert(num < (Wide(1) << 61) || den < (Wide(1) << 59), "the two units are too unlike");
+
+    rejectNaN(from);
+    if constexpr (std::floating_point<typename To::rep> ||
+                  std::floating_point<typename From::rep>) {
+        long double const exact = static_cast<long double>(from.count()) *
+                                  static_cast<long double>(num) / static_cast<long double>(den);
+        if constexpr (std::floating_point<typename To::rep>)
+            return exact;
+        else
+            return static_cast<Wide>(std::ceil(std::clamp(exact, -0x1p66L, 0x1p66L)));
+    } else {
+        Wide const scaled = std::clamp<Wide>(from.count(), -huge / num, huge / num + 1) * num;
+        return Wide(scaled / den + (scaled % den > 0 ? 1 : 0));
+    }
+}
+
+template <Duration To, class Ticks>
+To saturate(Ticks const& count) {
+    using Limits = std::numeric_limits<typename To::rep>;
+    return To(
+        static_cast<typename To::rep>(std::clamp<Ticks>(count, Limits::lowest(), (Limits::max)())));
+}
+
+} // namespace detail
+
+/// `duration` in nanoseconds, rounded up and saturated.
+template <Duration D>
+std::chrono::nanoseconds toNanoseconds(D duration) {
+    using std::chrono::nanoseconds;
+    return detail::saturate<nanoseconds>(detail::ticks<nanoseconds>(duration));
+}
+
+/// `start + delay` in the unit of `start`, rounded up and saturated.
+template <TimePoint P, Duration D>
+P deadlineAfter(P start, D delay) {
+    using Unit = typename P::duration;
+    return P(detail::saturate<Unit>(detail::ticks<Unit>(start.time_since_epoch()) +
+                                    detail::ticks<Unit>(delay)));
+}
+
+namespace detail {
+
+template <TimeSource Clock, DelayOrDeadline<Clock> When>
+typename Clock::time_point toDeadline(When when) {
+    using Point = typename Clock::time_point;
+    if constexpr (Duration<When>)
+        return deadlineAfter(Clock::now(), when);
+    else
+        return deadlineAfter(Point(), when.time_since_epoch());
+}
+
+// `deadline - now`.
+template <TimePoint P>
+typename P::duration timeUntil(P deadline, P now) {
+    using Unit = typename P::duration;
+    return saturate<Unit>(ticks<Unit>(deadline.time_since_epoch()) -
+                          ticks<Unit>(now.time_since_epoch()));
+}
+
+} // namespace detail
+} // namespace boost::delay_queue
+
+#endif
