@@ -10,6 +10,7 @@
 
 #include <concepts>
 #include <type_traits>
+#include <utility>
 
 namespace boost::delay_queue {
 namespace detail {
@@ -25,37 +26,32 @@ concept OrderedByLessThan = requires(T const& element) {
     { element < element } -> std::convertible_to<bool>;
 };
 
-template <class T>
-concept DelayedValue = GetDelayReturnsADuration<T> && OrderedByLessThan<T>;
-
 template <class P>
-concept DelayedPointer = !DelayedValue<P> && requires(P const& pointer) {
-    pointer == nullptr;
-    requires std::is_lvalue_reference_v<decltype(*pointer)>;
-    requires DelayedValue<std::remove_cvref_t<decltype(*pointer)>>;
-};
+concept Pointer =
+    !requires(P const& pointer) { pointer.getDelay(); } && requires(P const& pointer) {
+        pointer == nullptr;
+        requires std::is_lvalue_reference_v<decltype(*pointer)>;
+    };
 
-} // namespace detail
-
-/// A type with `getDelay() const`, which returns a duration, and `<`; or a pointer to one.
+// The object that should have getDelay() and <.
 template <class E>
-concept Delayed = detail::DelayedValue<E> || detail::DelayedPointer<E>;
-
-namespace detail {
-
-// The object that has getDelay() and <.
-template <Delayed E>
 auto const& subject(E const& element) {
-    if constexpr (DelayedPointer<E>)
+    if constexpr (Pointer<E>)
         return *element;
     else
         return element;
 }
 
-template <Delayed E>
-using Subject = std::remove_cvref_t<decltype(subject(std::declval<E const&>()))>;
+template <class E>
+using Subject = std::remove_cvref_t<decltype(detail::subject(std::declval<E const&>()))>;
 
 } // namespace detail
+
+/// A type with `getDelay() const`, which returns a duration, and `<`; or a pointer to one.
+template <class E>
+concept Delayed = detail::GetDelayReturnsADuration<detail::Subject<E>> &&
+                  detail::OrderedByLessThan<detail::Subject<E>>;
+
 } // namespace boost::delay_queue
 
 #endif

@@ -38,7 +38,8 @@ public:
     template <Duration D>
     static void advance(D step) {
         if (step < D::zero())
-            boost::throw_exception(std::invalid_argument("delay_queue: ManualClock cannot go back"));
+            boost::throw_exception(
+                std::invalid_argument("delay_queue: ManualClock cannot go back"));
         std::lock_guard const lock(audience().mutex);
         ticks_ = deadlineAfter(now(), step).time_since_epoch().count();
         for (Listener const& listener : audience().listeners) listener.sleeper->wake();

@@ -64,11 +64,17 @@ concept DelayOrDeadline = Duration<T> || (TimePoint<T> && std::same_as<typename 
 namespace detail {
 
 template <Duration D>
-void rejectNaN([[maybe_unused]] D duration) {
-    if constexpr (std::floating_point<typename D::rep>) {
-        if (std::isnan(duration.count()))
-            boost::throw_exception(std::invalid_argument("delay_queue: a time is NaN"));
-    }
+bool isNaN([[maybe_unused]] D duration) noexcept {
+    if constexpr (std::floating_point<typename D::rep>)
+        return std::isnan(duration.count());
+    else
+        return false;
+}
+
+template <Duration D>
+void rejectNaN(D duration) {
+    if (isNaN(duration))
+        boost::throw_exception(std::invalid_argument("delay_queue: a time is NaN"));
 }
 
 // `from` in ticks of To, rounded up. The result is exact up to 2^66, which is beyond any sum

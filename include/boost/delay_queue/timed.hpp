@@ -17,8 +17,8 @@ namespace boost::delay_queue {
 namespace detail {
 
 template <class T>
-concept MovableOrCopyable = std::is_object_v<T> &&
-    (std::is_move_constructible_v<T> || std::is_copy_constructible_v<T>);
+concept MovableOrCopyable =
+    std::is_object_v<T> && (std::is_move_constructible_v<T> || std::is_copy_constructible_v<T>);
 
 } // namespace detail
 
@@ -28,11 +28,13 @@ struct Timed {
     using clock = Clock;
 
     template <DelayOrDeadline<Clock> When>
-    Timed(T const& initial, When when) requires std::is_copy_constructible_v<T>
+    Timed(T const& initial, When when)
+        requires std::is_copy_constructible_v<T>
         : Timed(Checked{detail::toDeadline<Clock>(when)}, initial) {}
 
     template <DelayOrDeadline<Clock> When>
-    Timed(T&& initial, When when) requires std::is_move_constructible_v<T>
+    Timed(T&& initial, When when)
+        requires std::is_move_constructible_v<T>
         : Timed(Checked{detail::toDeadline<Clock>(when)}, std::move(initial)) {}
 
     T value;
@@ -44,7 +46,9 @@ struct Timed {
 
     friend bool operator<(Timed const& a, Timed const& b) { return a.deadline < b.deadline; }
 
-    friend bool operator==(Timed const& a, Timed const& b) requires std::equality_comparable<T> {
+    friend bool operator==(Timed const& a, Timed const& b)
+        requires std::equality_comparable<T>
+    {
         return a.deadline == b.deadline && a.value == b.value;
     }
 

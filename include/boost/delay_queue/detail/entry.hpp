@@ -1,5 +1,5 @@
 // What a heap holds for an element, and which of two comes first.
-// 
+//
 // An entry names a slot and carries a ticket. Of two equal elements the lower ticket wins, and a
 // default-constructed entry is a blank that loses to everything.
 //
@@ -26,7 +26,8 @@ class Entry {
 public:
     Entry() = default;
     Entry(E const& element, Index ticket, Index slot) noexcept
-        : subject_(std::addressof(subject(element))), label_(std::uint64_t{ticket} << 32U | slot) {}
+        : subject_(std::addressof(detail::subject(element))),
+          label_(std::uint64_t{ticket} << 32U | slot) {}
 
     [[nodiscard]] Index ticket() const noexcept { return static_cast<Index>(label_ >> 32U); }
     [[nodiscard]] Index slot() const noexcept { return static_cast<Index>(label_); }
@@ -51,14 +52,16 @@ private:
 // For Timed: deadline, ticket and slot packed into one number, so that a match touches no
 // element and takes no branch.
 template <TimedElement E>
-requires std::signed_integral<typename E::clock::duration::rep>
+    requires std::signed_integral<typename E::clock::duration::rep>
 class Entry<E> {
 public:
     Entry() = default;
     Entry(E const& element, Index ticket, Index slot) noexcept
         : bits_(UnsignedWide(key(element)) << 64U | (std::uint64_t{ticket} << 32U | slot)) {}
 
-    [[nodiscard]] Index ticket() const noexcept { return static_cast<Index>(bits_ >> 32U & noSlot); }
+    [[nodiscard]] Index ticket() const noexcept {
+        return static_cast<Index>(bits_ >> 32U & noSlot);
+    }
     [[nodiscard]] Index slot() const noexcept { return static_cast<Index>(bits_ & noSlot); }
 
     friend Entry winner(Entry a, Entry b) noexcept {

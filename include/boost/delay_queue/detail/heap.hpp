@@ -1,6 +1,6 @@
 // The priority heap, in the form of a tournament: entries sit in the leaves, and every other node
 // repeats the winner of its two children.
-// 
+//
 // A change replays the matches from one leaf to the top. That path is known beforehand, so the
 // processor overlaps its loads and has no branch to guess, which a sifting heap does not allow.
 // Whatever the comparisons say, each node holds an entry that is present below it.
@@ -110,7 +110,9 @@ public:
     }
 
 private:
-    static Index widthFor(Index count) noexcept { return std::bit_ceil((std::max)(2 * count, 16U)); }
+    static Index widthFor(Index count) noexcept {
+        return std::bit_ceil((std::max)(2 * count, 16U));
+    }
 
     Entry top_;
     Index width_ = 0; // leaves; leaf i is node width_ + i, and the parent of node n is n / 2

@@ -90,7 +90,7 @@ public:
         if (--used_ == 0 && cursor_ > chunkSize) restart();
     }
 
-    // The first slot with a queued element for which `wanted(index)` is true, or noSlot.
+    // The first slot with a queued element for which `wanted(index, element)` holds, or noSlot.
     template <class Predicate>
     Index findQueued(Predicate wanted) const {
         for (Index first = 0; first < chunks_.size() * chunkSize; first += chunkSize) {
@@ -98,7 +98,7 @@ public:
             for (Index index = first; left > 0; ++index) {
                 Slot<E> const& slot = (*this)[index];
                 left -= slot.serial != Slot<E>::vacant ? 1 : 0;
-                if (slot.isQueued() && wanted(index)) return index;
+                if (slot.isQueued() && wanted(index, slot.element)) return index;
             }
         }
         return noSlot;

@@ -1,5 +1,5 @@
 // The queued elements, their order and their handles. It knows nothing of locks or waiting.
-// 
+//
 // A new element enters a small heap, `fresh_`. When that fills, its elements are drawn off in
 // order and chained into a sorted run, and only the first of each run stands in a second heap,
 // `runs_`. Both heaps stay in cache with millions of elements, and no call moves more than one
@@ -49,10 +49,19 @@ public:
         return found ? handle.slot_ : noSlot;
     }
 
-    // Visits queued slots, in no particular order, until `wanted(index)` is true.
+    // Visits queued slots, in no particular order, until `wanted(index, element)` is true.
     template <class Predicate>
-    Index findIf(Predicate wanted) const {
+    [[nodiscard]] Index findIf(Predicate wanted) const {
         return slots_.findQueued(wanted);
+    }
+
+    // `visit(index, element)` may dequeue and release the slot that it is given.
+    template <class Visitor>
+    void forEach(Visitor visit) const {
+        slots_.findQueued([&](Index index, E const& element) {
+            visit(index, element);
+            return false;
+        });
     }
 
     // All that can throw on the way to one enqueue() or link().
@@ -91,10 +100,9 @@ public:
         fresh_.clear();
         runs_.clear();
         head_ = noSlot;
-        findIf([&](Index index) {
+        forEach([&](Index index, E const& /*element*/) {
             hold(index);
             held(index);
-            return false;
         });
     }
 
@@ -189,6 +197,7 @@ private:
             spill();
         else
             fresh_.repack(reissue());
+        elect();
     }
 
     // Turns all of fresh_ into one run.

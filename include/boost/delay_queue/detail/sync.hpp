@@ -7,11 +7,10 @@
 #define BOOST_DELAY_QUEUE_DETAIL_SYNC_HPP
 
 #include <boost/assert.hpp>
-#include <boost/chrono/system_clocks.hpp>
 #include <boost/config.hpp>
+#include <boost/date_time/posix_time/posix_time_duration.hpp>
 #include <boost/delay_queue/detail/wait_list.hpp>
 #include <boost/delay_queue/time.hpp>
-#include <boost/smart_ptr/detail/sp_thread_pause.hpp>
 #include <boost/thread/condition_variable.hpp>
 #include <boost/thread/mutex.hpp>
 #include <boost/thread/thread_only.hpp>
@@ -30,9 +29,7 @@ namespace boost::delay_queue::detail {
 
 // What the core needs from the platform. The schedule explorer in the tests supplies another.
 struct ThreadSync {
-    using Clock = std::chrono::steady_clock;
-
-    static Instant now() noexcept { return Clock::now(); }
+    static Instant now() noexcept { return Instant::clock::now(); }
 
     static void interruptionPoint() {
 #ifdef BOOST_THREAD_PROVIDES_INTERRUPTIONS
@@ -60,8 +57,9 @@ struct ThreadSync {
         BOOST_NOINLINE void lockContended() {
             BOOST_ASSERT_MSG(owner_.load(std::memory_order_relaxed) != std::this_thread::get_id(),
                              "code that runs under the queue's lock must not call the queue");
-            for (unsigned pauses = 32; pauses <= 256; pauses *= 2) {
-                for (unsigned i = 0; i < pauses; ++i) boost::detail::sp_thread_pause();
+            using std::chrono::microseconds;
+            for (microseconds pause(1); pause <= microseconds(8); pause *= 2) {
+                for (Instant const end = now() + pause; now() < end;) {}
                 if (mutex_.try_lock()) return;
             }
             mutex_.lock();
@@ -118,11 +116,15 @@ struct ThreadSync {
             blockFor(timeUntil(until, now()));
         }
 
+        // wait_for() would need Boost.Chrono to be linked, and overflows on long times.
         void blockFor(std::chrono::nanoseconds time) {
+            constexpr std::chrono::nanoseconds longest = std::chrono::years(10);
             if (time.count() <= 0) return;
+            auto const micros =
+                std::chrono::ceil<std::chrono::microseconds>((std::min)(time, longest));
             boost::unique_lock<boost::mutex> lock(mutex_);
             if (!woken_)
-                condition_.wait_until(lock, boost::chrono::steady_clock::now() + boost::chrono::nanoseconds(time.count()));
+                condition_.timed_wait(lock, boost::posix_time::microseconds(micros.count()));
         }
 
         std::atomic<bool> woken_{false};

@@ -7,17 +7,13 @@
 #define BOOST_DELAY_QUEUE_DETAIL_WAIT_LIST_HPP
 
 #include <boost/config.hpp>
+#include <boost/delay_queue/detail/alarm.hpp>
 #include <boost/delay_queue/detail/wakeable.hpp>
 #include <boost/intrusive/list.hpp>
 
 #include <algorithm>
-#include <chrono>
 
 namespace boost::delay_queue::detail {
-
-using Instant = std::chrono::steady_clock::time_point;
-inline constexpr Instant atOnce = (Instant::min)();
-inline constexpr Instant never = (Instant::max)();
 
 // One call that is waiting: a blocked thread, or an asynchronous operation.
 class BOOST_SYMBOL_VISIBLE Waiter : public Wakeable, public boost::intrusive::list_base_hook<> {

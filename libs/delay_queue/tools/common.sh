@@ -1,0 +1,60 @@
+# What the commands share. They all run from the top of the repository.
+#
+# Copyright 2027 The DelayQueue authors. Distributed under the Boost Software License,
+# Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
+
+# shellcheck shell=bash
+
+set -euo pipefail
+
+jobs=$(getconf _NPROCESSORS_ONLN)
+
+fail() {
+    echo "error: $*" >&2
+    exit 1
+}
+
+as_root() {
+    if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+# Whether PACKAGE[:FILE] is present. FILE is a command or a library, and it may come from anywhere.
+have() {
+    local file=${1#*:}
+    case $1 in
+    *:lib*) [[ $(LIBRARY_PATH=${BOOST_ROOT:+$BOOST_ROOT/lib:$BOOST_ROOT/stage/lib:}${LIBRARY_PATH:-} \
+        c++ -print-file-name="$file.so" 2>/dev/null) == */* ]] ;;
+    *:*) command -v "$file" >/dev/null ;;
+    *) [[ $(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null) == installed ]] ;;
+    esac
+}
+
+# Installs those of the Debian packages, each PACKAGE[:FILE], that are missing.
+need() {
+    local missing=() item
+    for item; do
+        have "$item" || missing+=("${item%%:*}")
+    done
+    ((${#missing[@]} > 0)) || return 0
+    command -v apt-get >/dev/null ||
+        fail "install these (the names are Debian's), then run this again: ${missing[*]}"
+    echo "Installing ${missing[*]}" >&2
+    as_root apt-get update -qq >&2
+    as_root env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+need_to_build() {
+    need g++:g++ libboost-tools-dev:b2 libboost-thread-dev:libboost_thread "$@"
+}
+
+need_to_test() {
+    need_to_build libboost-test-dev:libboost_unit_test_framework \
+        libboost-context-dev:libboost_context "$@"
+}
+
+# Builds TARGET... optimised, printing only what goes wrong. Programs land in .build/bin.
+build() {
+    local log
+    log=$(b2 -j"$jobs" variant=release "$@" 2>&1) || fail "the build failed:"$'\n'"$log"
+}

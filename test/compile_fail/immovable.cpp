@@ -1,0 +1,18 @@
+// An element must be able to leave the queue.
+//
+// Copyright 2027 The DelayQueue authors. Distributed under the Boost Software License,
+// Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
+
+// The error must mention: MovableOrCopyable
+
+#include <boost/delay_queue.hpp>
+
+using namespace boost::delay_queue;
+
+struct Job {
+    Job(Job&&) = delete;
+    std::chrono::seconds getDelay() const;
+    bool operator<(Job const&) const;
+};
+
+DelayQueue<Job> queue;

@@ -1,0 +1,12 @@
+// A timeout must have a unit.
+//
+// Copyright 2027 The DelayQueue authors. Distributed under the Boost Software License,
+// Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
+
+// The error must mention: Timeout
+
+#include <boost/delay_queue.hpp>
+
+using namespace boost::delay_queue;
+
+auto f(DelayQueue<Timed<int>>& queue) { return queue.poll(100); }

@@ -1,0 +1,16 @@
+// An element must have an order.
+//
+// Copyright 2027 The DelayQueue authors. Distributed under the Boost Software License,
+// Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
+
+// The error must mention: OrderedByLessThan
+
+#include <boost/delay_queue.hpp>
+
+using namespace boost::delay_queue;
+
+struct Job {
+    std::chrono::seconds getDelay() const;
+};
+
+DelayQueue<Job> queue;

@@ -1,0 +1,12 @@
+// Timed needs a clock.
+//
+// Copyright 2027 The DelayQueue authors. Distributed under the Boost Software License,
+// Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
+
+// The error must mention: TimeSource
+
+#include <boost/delay_queue.hpp>
+
+using namespace boost::delay_queue;
+
+Timed<int, std::chrono::seconds>* element;

@@ -1,0 +1,122 @@
+// Who is woken, and how often. The real core runs on a sync that counts.
+//
+// Copyright 2027 The DelayQueue authors. Distributed under the Boost Software License,
+// Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
+
+#include "support/elements.hpp"
+#include "support/threads.hpp"
+
+#include <array>
+#include <atomic>
+
+using namespace test;
+
+namespace {
+
+std::atomic<int> sleeps;
+std::atomic<int> timedSleeps;
+std::atomic<int> signals;
+
+struct CountingSync : detail::ThreadSync {
+    class Sleeper final : public detail::Waiter {
+    public:
+        void wake() noexcept override {
+            ++signals;
+            real_.wake();
+        }
+
+        void sleep(detail::Instant until, detail::Instant spinFrom) {
+            timedSleeps += until != detail::never ? 1 : 0;
+            ++sleeps;
+            real_.sleep(until, spinFrom);
+        }
+
+    private:
+        ThreadSync::Sleeper real_;
+    };
+};
+
+template <class E = Timed<int>>
+struct Counted {
+    using Core = detail::Core<E, std::allocator<E>, CountingSync>;
+
+    Counted() { sleeps = timedSleeps = signals = 0; }
+
+    typename Core::Transaction lock() { return typename Core::Transaction(core); }
+    Handle offer(int value, nanoseconds delay) { return lock().offer(E(value, delay)); }
+    int poll(auto timeout) { return valueOf(detail::Blocking<Core>::take(core, timeout, {})); }
+
+    void remove(Handle handle) {
+        auto transaction = lock();
+        transaction.erase(transaction.store().find(handle));
+    }
+
+    Call<int> sleepingTake() {
+        int const before = sleeps;
+        Call take([this] { return poll(detail::never); });
+        waitUntil([&] { return sleeps > before; });
+        return take;
+    }
+
+    void stop() {
+        lock().close();
+        lock().clear();
+    }
+
+    Core core{Options{.recheck = 24h}, {}};
+};
+
+using BothKinds = std::tuple<Timed<int>, Job<Steady>>;
+
+} // namespace
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(only_the_leader_watches_the_time, E, BothKinds) {
+    Counted<E> queue;
+    queue.offer(1, 1h);
+    std::array const takes{queue.sleepingTake(), queue.sleepingTake(), queue.sleepingTake()};
+    BOOST_TEST(timedSleeps <= sleeps - 2);
+    queue.stop();
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(later_elements_and_removals_wake_nobody, E, BothKinds) {
+    Counted<E> queue;
+    Handle const head = queue.offer(1, 1h);
+    auto const take = queue.sleepingTake();
+    queue.offer(2, 3h);
+    queue.remove(head);
+    queue.offer(3, 2h);
+    BOOST_TEST(signals == 0);
+    queue.offer(4, 30min);
+    BOOST_TEST(signals == 1);
+    queue.stop();
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(a_stream_of_cancelled_timeouts_wakes_the_leader_once, E, BothKinds) {
+    Counted<E> queue;
+    auto const take = queue.sleepingTake();
+    for (int i = 0; i < 5000; ++i) {
+        queue.remove(queue.offer(i, 1h));
+        if (i == 0) waitUntil([] { return sleeps > 1; });
+    }
+    BOOST_TEST(signals == 1);
+    queue.stop();
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(a_wait_is_not_a_busy_loop, E, BothKinds) {
+    Counted<E> queue;
+    queue.offer(3, nanoseconds::max());
+    BOOST_TEST(queue.poll(20ms) == -1);
+    queue.offer(1, 900us);
+    BOOST_TEST(queue.poll(1h) == 1);
+    queue.offer(2, 10'100us);
+    BOOST_TEST(queue.poll(1h) == 2);
+    BOOST_TEST(sleeps <= 12); // three, unless the platform's timer is coarse
+}
+
+BOOST_AUTO_TEST_CASE(timed_on_the_steady_clock_never_polls) {
+    Counted<>::Core core{Options{.recheck = 1ns}, {}};
+    sleeps = 0;
+    Counted<>::Core::Transaction(core).offer(Timed<int>(1, 20ms));
+    BOOST_TEST(valueOf(detail::Blocking<Counted<>::Core>::take(core, 1h, {})) == 1);
+    BOOST_TEST(sleeps <= 4);
+}
