@@ -1,0 +1,177 @@
+// The queue of tasks, and what a thread does to run one. The workers share it with the Scheduler,
+// so that a task can destroy its own scheduler.
+//
+// Copyright 2027 The DelayQueue authors. Distributed under the Boost Software License,
+// Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
+
+#ifndef BOOST_DELAY_QUEUE_EXAMPLE_SCHEDULER_ENGINE_HPP
+#define BOOST_DELAY_QUEUE_EXAMPLE_SCHEDULER_ENGINE_HPP
+
+#include "task.hpp"
+
+#include <boost/delay_queue.hpp>
+
+#include <algorithm>
+#include <atomic>
+#include <functional>
+#include <iostream>
+#include <set>
+#include <stop_token>
+#include <string>
+
+namespace example {
+
+/// Is told of each exception from a task. Returning false ends a periodic task.
+using ErrorHandler = std::function<bool(std::exception_ptr)>;
+
+inline bool printError(std::exception_ptr const& error) {
+    try {
+        std::rethrow_exception(error);
+    } catch (std::exception const& known) {
+        std::cerr << std::string("scheduler: uncaught exception: ") + known.what() + '\n';
+    } catch (...) {
+        std::cerr << "scheduler: uncaught exception of unknown type\n";
+    }
+    return true;
+}
+
+namespace detail {
+
+template <class Clock>
+struct Engine {
+    using TimePoint = typename Clock::time_point;
+
+    struct Job : Task {
+        using Task::Task;
+
+        virtual void call(std::stop_token const& stop) = 0;
+        virtual TimePoint nextDue() = 0;
+
+        void dequeue() final {
+            if (auto const alive = engine.lock()) {
+                alive->queue.remove(handle);
+                alive->noteProgress();
+            }
+        }
+
+        [[nodiscard]] std::chrono::nanoseconds delay() const final {
+            return boost::delay_queue::toNanoseconds(boost::delay_queue::Timed(0, due).getDelay());
+        }
+
+        std::weak_ptr<Engine> engine;
+        boost::delay_queue::Handle handle;
+        TimePoint due;
+    };
+
+    using Element = boost::delay_queue::Timed<std::shared_ptr<Job>, Clock>;
+
+    explicit Engine(ErrorHandler handler) : onError(std::move(handler)) {}
+
+    // With the job's mutex held. False once the queue is closed.
+    bool enqueue(std::shared_ptr<Job> const& job, TimePoint due) {
+        job->due = due;
+        job->handle = queue.offer({job, due});
+        return static_cast<bool>(job->handle);
+    }
+
+    // Runs what `next()` yields until it is empty, and returns how many runs there were.
+    template <class Next>
+    std::size_t work(Next next) {
+        auto const self = (std::lock_guard(mutex), runners.insert(std::this_thread::get_id()));
+        std::size_t runs = 0;
+        while (auto const element = next()) runs += run(element->value) ? 1U : 0U;
+        std::lock_guard const lock(mutex);
+        runners.erase(self);
+        progress.notify_all();
+        return runs;
+    }
+
+    bool run(std::shared_ptr<Job> const& job) {
+        std::unique_lock lock(job->mutex);
+        if (job->state != TaskState::scheduled) return false; // cancelled on its way here
+        job->state = TaskState::running;
+        job->runner = std::this_thread::get_id();
+        lock.unlock();
+
+        std::exception_ptr error = attempt([&] { job->call(stop); });
+        if ((!error || report(error)) && job->periodic) {
+            bool requeued = false;
+            error = attempt([&] { requeued = requeue(job); });
+            if (requeued) return true;
+            if (error) report(error);
+        }
+
+        job->dropCallable();
+        lock.lock();
+        if (job->state == TaskState::running)
+            job->state = error ? TaskState::failed : TaskState::done;
+        job->error = error;
+        job->runner = {};
+        job->ended.notify_all();
+        return true;
+    }
+
+    bool requeue(std::shared_ptr<Job> const& job) {
+        std::lock_guard const lock(job->mutex);
+        if (job->state == TaskState::cancelled || !enqueue(job, job->nextDue())) {
+            job->state = TaskState::cancelled;
+            return false;
+        }
+        job->state = TaskState::scheduled;
+        job->runner = {};
+        return true;
+    }
+
+    template <class F>
+    static std::exception_ptr attempt(F f) noexcept {
+        try {
+            f();
+            return nullptr;
+        } catch (...) {
+            return std::current_exception();
+        }
+    }
+
+    bool report(std::exception_ptr const& error) const {
+        bool goOn = true;
+        if (auto const worse = attempt([&] { goOn = onError(error); })) {
+            printError(error);
+            printError(worse);
+        }
+        return goOn;
+    }
+
+    void close() {
+        closed = true;
+        queue.close();
+        noteProgress();
+    }
+
+    void noteProgress() {
+        if (!closed) return;
+        std::lock_guard const lock(mutex);
+        progress.notify_all();
+    }
+
+    bool awaitTermination(std::chrono::steady_clock::time_point deadline) {
+        std::unique_lock lock(mutex);
+        if (runners.contains(std::this_thread::get_id())) throwSelfWait();
+        return progress.wait_until(lock, deadline,
+                                   [this] { return runners.empty() && queue.isDrained(); });
+    }
+
+    boost::delay_queue::DelayQueue<Element> queue;
+    ErrorHandler const onError;
+    std::stop_source stopSource;
+    std::stop_token const stop = stopSource.get_token();
+    std::atomic<bool> closed = false;
+
+    std::mutex mutex;
+    std::condition_variable progress;
+    std::multiset<std::thread::id> runners; // the threads inside work()
+};
+
+} // namespace detail
+} // namespace example
+
+#endif

@@ -1,0 +1,15 @@
+#!/usr/bin/env bash
+# Builds and runs every example, the one that needs Redis too.
+#
+# Copyright 2027 The DelayQueue authors. Distributed under the Boost Software License,
+# Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
+
+source libs/delay_queue/tools/common.sh
+
+need_to_build libhiredis-dev:libhiredis redis-server:redis-server
+build example example/lock_renewal//install
+find .build/b2/example -path '*/release/*' -name '*.output' -exec sed '/^EXIT STATUS/d' {} +
+example/lock_renewal/run.sh .build/bin/lock_renewal
+
+refusal=$(.build/bin/lock_renewal .build/absent.sock 2>&1) && fail "lock_renewal needed no server"
+[[ $refusal == *"no Redis server at"* ]] || fail "unclear error: $refusal"

@@ -1,0 +1,224 @@
+// The example scheduler: cancellation, shutdown and destruction.
+//
+// Copyright 2027 The DelayQueue authors. Distributed under the Boost Software License,
+// Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
+
+#include "support/scheduler.hpp"
+
+#include <memory>
+
+using namespace test;
+
+BOOST_FIXTURE_TEST_SUITE(stopping, Simulation)
+
+BOOST_AUTO_TEST_CASE(cancel_frees_the_task_and_its_captures_at_once) {
+    bool freed = false;
+    auto future = scheduler.schedule([capture = onDestruction([&] { freed = true; })] {}, 1h);
+    Call waiter([future] { future.wait(); });
+    BOOST_TEST(future.cancel());
+    BOOST_TEST((freed && scheduler.pending() == 0U && !future.cancel()));
+    BOOST_CHECK(future.state() == TaskState::cancelled);
+    BOOST_CHECK_THROW(future.get(), TaskCancelled);
+    waiter.get();
+}
+
+BOOST_AUTO_TEST_CASE(a_task_can_cancel_another_that_is_due_with_it) {
+    Future second;
+    auto first = scheduler.schedule([&] { return second.cancel(); }, 1s);
+    second = scheduler.schedule(taskThatTakes(0s), 1s);
+    runFor(2s);
+    BOOST_TEST((first.get() && starts.empty()));
+}
+
+BOOST_AUTO_TEST_CASE(a_one_shot_that_has_started_cannot_be_cancelled) {
+    example::ScheduledFuture<bool> self;
+    self = scheduler.schedule([&] { return self.state() == TaskState::running && !self.cancel(); },
+                              0s);
+    scheduler.runDue();
+    BOOST_TEST(self.get());
+}
+
+BOOST_AUTO_TEST_CASE(a_task_that_cancels_itself_keeps_its_captures_until_the_run_ends) {
+    Future self;
+    std::string seen;
+    bool freed = false;
+    auto task = [&, text = std::string(100, 'x'), guard = onDestruction([&] { freed = true; })] {
+        if (self.cancel() && !freed) seen += text;
+    };
+    self = scheduler.scheduleAtFixedRate(std::move(task), 0s, 1s);
+    runFor(3s);
+    BOOST_TEST((seen.size() == 100U && freed));
+}
+
+BOOST_AUTO_TEST_CASE(a_future_that_its_task_owns_can_cancel_it) {
+    auto owner = std::make_shared<Future>();
+    Future const& future = *owner;
+    *owner = scheduler.schedule([owner] {}, 1h);
+    owner.reset();
+    BOOST_TEST(future.cancel());
+}
+
+BOOST_AUTO_TEST_CASE(a_running_periodic_task_that_is_cancelled_twice_ends_with_that_run) {
+    std::latch release(1);
+    std::atomic<int> runs = 0;
+    Scheduler threaded;
+    auto future = threaded.scheduleAtFixedRate([&] { ++runs, release.wait(); }, 0s, 1s);
+    waitUntil([&] { return runs == 1; });
+    BOOST_TEST((future.cancel() && !future.cancel() && !future.waitFor(2ms)));
+    ManualClock::advance(5s);
+    release.count_down();
+    future.wait();
+    BOOST_TEST((runs == 1 && threaded.pending() == 0U));
+}
+
+BOOST_AUTO_TEST_CASE(a_task_that_would_wait_for_itself_gets_an_exception) {
+    Future self;
+    self = scheduler.schedule([&] { self.get(); }, 0s);
+    auto other = scheduler.schedule([&] { return scheduler.awaitTermination(1h); }, 0s);
+    scheduler.runDue();
+    BOOST_CHECK_EXCEPTION(self.get(), std::logic_error, mentions("itself"));
+    BOOST_CHECK_EXCEPTION(other.get(), std::logic_error, mentions("itself"));
+}
+
+BOOST_AUTO_TEST_CASE(a_captures_destructor_may_call_the_scheduler) {
+    int calls = 0;
+    Future future;
+    auto const task = [&] {
+        return [capture = onDestruction([&] {
+                    calls += future.cancel() ? 0 : 1;
+                    (void)scheduler.pending();
+                    if (calls == 2) scheduler.shutdown();
+                })] {};
+    };
+    future = scheduler.schedule(task(), 1h);
+    future.cancel();
+    scheduler.scheduleAtFixedRate(task(), 1h, 1h);
+    scheduler.schedule(task(), 1h);
+    scheduler.shutdown();
+    scheduler.shutdownNow();
+    BOOST_TEST(calls == 3);
+}
+
+BOOST_AUTO_TEST_CASE(shutdown_refuses_new_tasks_cancels_periodic_ones_and_keeps_one_shots) {
+    auto const periodic = scheduler.scheduleAtFixedRate(taskThatTakes(0s), 1s, 1s);
+    scheduler.schedule(taskThatTakes(0s), 2s);
+    auto const last = scheduler.schedule([] {}, 1h);
+    BOOST_TEST(!scheduler.awaitTermination(1ms));
+    scheduler.shutdown();
+    BOOST_CHECK_THROW(scheduler.schedule([] {}, 0s), QueueClosed);
+    BOOST_CHECK(periodic.state() == TaskState::cancelled);
+    runFor(3s);
+    BOOST_TEST(starts == Values{2});
+
+    BOOST_TEST(!scheduler.awaitTermination(0s));
+    Call terminated([&] { return scheduler.awaitTermination(std::chrono::hours::max()); });
+    last.cancel();
+    BOOST_TEST(terminated.get());
+}
+
+BOOST_AUTO_TEST_CASE(a_periodic_task_can_schedule_and_shut_down) {
+    auto const task = [&] {
+        scheduler.schedule(taskThatTakes(0s), 1s);
+        scheduler.shutdown();
+    };
+    auto future = scheduler.scheduleWithFixedDelay(task, 1s, 1s);
+    runFor(5s);
+    BOOST_TEST(starts == Values{2});
+    BOOST_CHECK_THROW(future.get(), TaskCancelled);
+}
+
+BOOST_AUTO_TEST_CASE(shutdown_now_cancels_what_waits_and_stops_what_runs) {
+    Scheduler threaded;
+    auto running = threaded.schedule(
+        [](std::stop_token const& stop) { waitUntil([&] { return stop.stop_requested(); }); }, 0s);
+    auto waiting = threaded.schedule([] {}, 0s);
+    threaded.scheduleAtFixedRate([] {}, 1h, 1h);
+    waitUntil([&] { return running.state() == TaskState::running; });
+    BOOST_TEST(threaded.shutdownNow() == 2U);
+    BOOST_TEST(threaded.awaitTermination(patience));
+    BOOST_CHECK(running.state() == TaskState::done);
+    BOOST_CHECK_THROW(waiting.get(), TaskCancelled);
+}
+
+BOOST_AUTO_TEST_CASE(after_shutdown_the_destructor_lets_a_one_shot_run_on_time) {
+    auto const due = Steady::now() + 20ms;
+    example::ScheduledFuture<Steady::time_point> future;
+    {
+        example::Scheduler<> real;
+        future = real.schedule(Steady::now, due);
+        real.shutdown();
+    }
+    BOOST_CHECK(future.state() == TaskState::done && future.get() >= due);
+}
+
+BOOST_AUTO_TEST_CASE(destruction_is_prompt_and_leaves_no_future_hanging) {
+    BOOST_CHECK(Scheduler(2).schedule([] {}, 1h).state() == TaskState::scheduled);
+    Future const dropped = Scheduler(2).schedule([] {}, 1h);
+    BOOST_CHECK(dropped.state() == TaskState::cancelled && !dropped.cancel());
+
+    std::optional<Scheduler> threadless(std::in_place, 0U);
+    Future const stranded = threadless->schedule([] {}, 1h);
+    threadless->shutdown();
+    threadless.reset();
+    BOOST_CHECK(stranded.state() == TaskState::cancelled);
+}
+
+#ifdef BOOST_THREAD_PROVIDES_INTERRUPTIONS
+BOOST_AUTO_TEST_CASE(destruction_ignores_a_pending_interruption) {
+    Call destroyer([] {
+        {
+            Scheduler const threaded(2);
+            while (!boost::this_thread::interruption_requested()) std::this_thread::yield();
+        }
+        return boost::this_thread::interruption_requested();
+    });
+    destroyer.thread().interrupt();
+    BOOST_TEST(destroyer.get());
+}
+#endif
+
+BOOST_AUTO_TEST_CASE(a_task_may_drop_the_last_reference_to_its_scheduler) {
+    for (std::size_t const threads : {0U, 1U, 3U}) {
+        auto owner = std::make_shared<Scheduler>(threads);
+        Scheduler& owned = *owner;
+        auto const other = owned.schedule([] {}, 1h);
+        auto const future =
+            owned.schedule([owner = std::move(owner)]() mutable { owner.reset(); }, 1s);
+        ManualClock::advance(1s);
+        if (threads == 0) owned.runDue();
+        future.wait();
+        BOOST_CHECK(future.state() == TaskState::done && other.state() == TaskState::cancelled);
+    }
+}
+
+BOOST_AUTO_TEST_CASE(a_task_that_races_shutdown_is_refused_run_or_cancelled) {
+    for (int round = 0; round < 100; ++round) {
+        std::atomic<int> runs = 0;
+        example::Scheduler<> real(2);
+        Call producer([&] {
+            std::vector<Future> oneShots;
+            std::vector<Future> periodic;
+            try {
+                for (int i = 0; i < 2000; ++i) {
+                    oneShots.push_back(real.schedule([&] { ++runs; }, 0s));
+                    periodic.push_back(real.scheduleWithFixedDelay([] {}, 0s, 1h));
+                }
+            } catch (QueueClosed const&) { // NOLINT(bugprone-empty-catch): the expected end
+            }
+            for (Future const& future : periodic) future.wait();
+            return std::ranges::count_if(oneShots, [](Future const& future) {
+                return future.wait(), future.state() == TaskState::done;
+            });
+        });
+        waitUntil([&] { return runs >= round; });
+        if (round % 2 == 0)
+            real.shutdown();
+        else
+            real.shutdownNow();
+        auto const done = producer.get();
+        BOOST_TEST(real.awaitTermination(patience));
+        BOOST_TEST(done == runs);
+    }
+}
+
+BOOST_AUTO_TEST_SUITE_END()

@@ -1,0 +1,172 @@
+// The example scheduler: when its tasks run, and what they return.
+//
+// Copyright 2027 The DelayQueue authors. Distributed under the Boost Software License,
+// Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
+
+#include "support/scheduler.hpp"
+
+#include <memory>
+
+using namespace test;
+
+BOOST_FIXTURE_TEST_SUITE(timing, Simulation)
+
+BOOST_AUTO_TEST_CASE(a_one_shot_runs_once_on_time_and_gives_its_result) {
+    auto future = scheduler.schedule([] { return std::string("result"); }, 2s);
+    BOOST_CHECK(future.state() == TaskState::scheduled && future.getDelay() == 2s);
+    ManualClock::advance(2s - 1ns);
+    BOOST_TEST(scheduler.runDue() == 0U);
+    BOOST_TEST((scheduler.pending() == 1U && !future.waitFor(1ms)));
+    ManualClock::advance(1ns);
+    BOOST_TEST(scheduler.runDue() == 1U);
+    BOOST_CHECK(future.state() == TaskState::done && future.waitFor(0s) && !future.cancel());
+    BOOST_TEST((future.get() == "result" && future.get() == "result"));
+}
+
+BOOST_AUTO_TEST_CASE(tasks_and_results_may_be_move_only) {
+    auto future =
+        scheduler.schedule([owned = std::make_unique<int>(7)](
+                               std::stop_token const&) mutable { return std::move(owned); },
+                           ManualClock::now());
+    scheduler.runDue();
+    BOOST_TEST(*future.get() == 7);
+    BOOST_CHECK_THROW(future.get(), std::future_error);
+    BOOST_CHECK_THROW(Future().wait(), std::future_error);
+}
+
+BOOST_AUTO_TEST_CASE(equal_times_run_in_the_order_scheduled_with_their_futures_dropped) {
+    Values order;
+    for (int const id : {1, 2, 3}) scheduler.schedule([&, id] { order.push_back(id); }, 1s);
+    runFor(1s);
+    BOOST_TEST(order == (Values{1, 2, 3}));
+}
+
+BOOST_AUTO_TEST_CASE(an_overrunning_fixed_rate_task_runs_back_to_back) {
+    scheduler.scheduleAtFixedRate(taskThatTakes(4s), 1s, 2s);
+    runFor(10s);
+    BOOST_TEST(starts == (Values{1, 5, 9}));
+}
+
+BOOST_AUTO_TEST_CASE(a_fixed_rate_counts_from_the_first_run) {
+    scheduler.scheduleAtFixedRate(taskThatTakes(1s), 1s, 3s);
+    runFor(9s);
+    BOOST_TEST(starts == (Values{1, 4, 7}));
+}
+
+BOOST_AUTO_TEST_CASE(a_fixed_delay_counts_from_the_end_of_the_last_run) {
+    scheduler.scheduleWithFixedDelay(taskThatTakes(2s), 1s, 3s);
+    runFor(12s);
+    BOOST_TEST(starts == (Values{1, 6, 11}));
+}
+
+BOOST_AUTO_TEST_CASE(skip_goes_on_at_the_first_phase_point_after_the_run) {
+    scheduler.scheduleAtFixedRate(taskThatTakes(4s), 1s, 3s, Missed::skip);
+    runFor(14s);
+    BOOST_TEST(starts == (Values{1, 7, 13}));
+}
+
+BOOST_AUTO_TEST_CASE(an_overrunning_task_starves_nobody) {
+    scheduler.scheduleAtFixedRate([] { ManualClock::advance(10s); }, 0s, 1ms);
+    scheduler.schedule(taskThatTakes(0s), 5s);
+    runFor(30s);
+    BOOST_TEST(starts == Values{10});
+}
+
+BOOST_AUTO_TEST_CASE(after_a_jump_of_ten_periods_only_catch_up_makes_ten_runs) {
+    Values runs(3);
+    scheduler.scheduleAtFixedRate([&] { ++runs[0]; }, 1s, 1s);
+    scheduler.scheduleAtFixedRate([&] { ++runs[1]; }, 1s, 1s, Missed::skip);
+    scheduler.scheduleWithFixedDelay([&] { ++runs[2]; }, 1s, 1s);
+    ManualClock::advance(10s);
+    scheduler.runDue();
+    BOOST_TEST(runs == (Values{10, 1, 1}));
+}
+
+BOOST_AUTO_TEST_CASE(late_runs_cause_no_drift) {
+    auto const future = scheduler.scheduleAtFixedRate([] {}, start + 1s, 1s);
+    for (int i = 0; i < 1000; ++i) {
+        ManualClock::advance(future.getDelay() + 7ms);
+        BOOST_REQUIRE_EQUAL(scheduler.runDue(), 1U);
+    }
+    BOOST_CHECK(ManualClock::now() + future.getDelay() == start + 1s + 1000 * 1s);
+}
+
+BOOST_AUTO_TEST_CASE(bad_arguments_are_refused) {
+    auto const task = [] {};
+    for (auto const period : {0.0s, -1.0s, std::chrono::duration<long double>(notANumber)}) {
+        BOOST_CHECK_THROW(scheduler.scheduleAtFixedRate(task, 0s, period), std::invalid_argument);
+        BOOST_CHECK_THROW(scheduler.scheduleWithFixedDelay(task, 0s, period),
+                          std::invalid_argument);
+    }
+    BOOST_CHECK_THROW(scheduler.schedule(task, notANumber), std::invalid_argument);
+    BOOST_CHECK_THROW(Scheduler(0, nullptr), std::invalid_argument);
+    BOOST_TEST(scheduler.pending() == 0U);
+}
+
+BOOST_AUTO_TEST_CASE(the_longest_period_runs_once_and_holds_nothing_up) {
+    auto const longest = std::chrono::hours::max();
+    scheduler.scheduleAtFixedRate(taskThatTakes(0s), std::chrono::hours::min(), longest);
+    scheduler.scheduleAtFixedRate(taskThatTakes(0s), ManualClock::time_point::min(), longest,
+                                  Missed::skip);
+    scheduler.scheduleWithFixedDelay(taskThatTakes(0s), 1s, longest);
+    scheduler.schedule(taskThatTakes(0s), 2s);
+    runFor(5s);
+    BOOST_TEST(starts == (Values{0, 0, 1, 2}));
+}
+
+BOOST_AUTO_TEST_CASE(a_one_shots_exception_reaches_the_handler_and_the_future) {
+    auto future = scheduler.schedule([]() -> int { throw std::range_error("task"); }, 0s);
+    scheduler.runDue();
+    BOOST_CHECK(errors == 1 && future.state() == TaskState::failed);
+    BOOST_CHECK_THROW(future.get(), std::range_error);
+}
+
+BOOST_AUTO_TEST_CASE(a_periodic_task_outlives_its_exception_until_the_handler_says_no) {
+    int runs = 0;
+    auto const throwsOnEvenRuns = [&] {
+        if (++runs % 2 == 0) throw std::range_error("task");
+    };
+    auto future = scheduler.scheduleAtFixedRate(throwsOnEvenRuns, 1s, 1s);
+    scheduler.scheduleAtFixedRate(taskThatTakes(0s), 1s, 2s);
+    runFor(3s);
+    BOOST_TEST((runs == 3 && errors == 1));
+    goOn = false;
+    runFor(3s);
+    BOOST_TEST((runs == 4 && errors == 2));
+    BOOST_TEST(starts == (Values{1, 3, 5}));
+    BOOST_CHECK_THROW(future.get(), std::range_error);
+}
+
+BOOST_AUTO_TEST_CASE(a_handler_that_throws_is_printed_and_kills_no_worker) {
+    std::ostringstream printed;
+    auto* const original = std::cerr.rdbuf(printed.rdbuf());
+    Scheduler threaded(1,
+                       [](std::exception_ptr const&) -> bool { throw std::range_error("second"); });
+    threaded.schedule([] { throw std::range_error("first"); }, 0s);
+    int const result = threaded.schedule([] { return 1; }, 0s).get();
+    std::cerr.rdbuf(original);
+    BOOST_TEST(result == 1);
+    BOOST_TEST(printed.str().find("first") != std::string::npos);
+    BOOST_TEST(printed.str().find("second") != std::string::npos);
+}
+
+BOOST_AUTO_TEST_CASE(workers_run_side_by_side_but_a_task_never_overlaps_itself) {
+    std::latch together(3);
+    std::atomic<int> inside = 0;
+    std::atomic<int> overlaps = 0;
+    std::atomic<int> runs = 0;
+    Scheduler threaded(3);
+    for (int i = 0; i < 3; ++i) threaded.schedule([&] { together.arrive_and_wait(); }, 0s);
+    auto const periodic = [&] {
+        overlaps += inside++;
+        std::this_thread::yield();
+        --inside;
+        ++runs;
+    };
+    threaded.scheduleAtFixedRate(periodic, 1s, 1s);
+    ManualClock::advance(500s);
+    waitUntil([&] { return runs == 500; });
+    BOOST_TEST(overlaps == 0);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
