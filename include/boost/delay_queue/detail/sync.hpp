@@ -7,8 +7,8 @@
 #define BOOST_DELAY_QUEUE_DETAIL_SYNC_HPP
 
 #include <boost/assert.hpp>
+#include <boost/chrono/system_clocks.hpp>
 #include <boost/config.hpp>
-#include <boost/date_time/posix_time/posix_time_duration.hpp>
 #include <boost/delay_queue/detail/wait_list.hpp>
 #include <boost/delay_queue/time.hpp>
 #include <boost/thread/condition_variable.hpp>
@@ -96,35 +96,37 @@ struct ThreadSync {
         }
 
     private:
-        // Linux lets a timer fire this much late, 50 us by default, and on a quiet CPU it does.
-        static std::chrono::nanoseconds timerSlack() noexcept {
+        using BoostClock = boost::chrono::steady_clock;
+
 #ifdef __linux__
+        // The kernel lets a timer fire this much late, 50 us by default, and on a quiet CPU it
+        // does.
+        static std::chrono::nanoseconds timerSlack() noexcept {
             return std::chrono::nanoseconds((std::max)(0, ::prctl(PR_GET_TIMERSLACK, 0, 0, 0, 0)));
-#else
-            return {};
-#endif
         }
 
+        // Both read one system clock, and not asking BoostClock saves linking Boost.Chrono.
+        static BoostClock::time_point onBoostClock(Instant time) {
+            return deadlineAfter(BoostClock::time_point(), time.time_since_epoch());
+        }
+#else
+        static std::chrono::nanoseconds timerSlack() noexcept { return {}; }
+
+        static BoostClock::time_point onBoostClock(Instant time) {
+            return deadlineAfter(BoostClock::now(), timeUntil(time, now()));
+        }
+#endif
+
         void block(Instant until) {
+            boost::unique_lock<boost::mutex> lock(mutex_);
             if (until == never) {
-                boost::unique_lock<boost::mutex> lock(mutex_);
                 if (!woken_) condition_.wait(lock);
                 return;
             }
             // Aim early by the slack. If the timer really is that early, wait out the rest.
-            blockFor(timeUntil(until, now()) - timerSlack());
-            blockFor(timeUntil(until, now()));
-        }
-
-        // wait_for() would need Boost.Chrono to be linked, and overflows on long times.
-        void blockFor(std::chrono::nanoseconds time) {
-            constexpr std::chrono::nanoseconds longest = std::chrono::years(10);
-            if (time.count() <= 0) return;
-            auto const micros =
-                std::chrono::ceil<std::chrono::microseconds>((std::min)(time, longest));
-            boost::unique_lock<boost::mutex> lock(mutex_);
-            if (!woken_)
-                condition_.timed_wait(lock, boost::posix_time::microseconds(micros.count()));
+            for (Instant const aim : {deadlineAfter(until, -timerSlack()), until}) {
+                if (!woken_ && now() < aim) condition_.wait_until(lock, onBoostClock(aim));
+            }
         }
 
         std::atomic<bool> woken_{false};

@@ -1,0 +1,158 @@
+// Workloads for blocking queues. A small deadline is long past, so that nothing has to wait.
+//
+// Copyright 2027 The DelayQueue authors. Distributed under the Boost Software License,
+// Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
+
+#include "queues.hpp"
+
+#include <malloc.h>
+
+#include <algorithm>
+#include <array>
+
+namespace bench {
+namespace {
+
+constexpr Count second = 1'000'000'000;
+constexpr Count leastWork = 1'000'000;
+
+template <class T>
+T payload(Count deadline) {
+    if constexpr (std::is_same_v<T, std::string>)
+        return std::string(40, 'x'); // too long to be stored inline
+    else
+        return T{deadline};
+}
+
+using Shape = Count (*)(Count index, Random& random);
+
+// The first round warms up.
+template <class Queue>
+Figures fillThenDrain(Queue& queue, Count size, Shape shape, bool farFirst = false) {
+    using T = typename Queue::Value;
+    Random random;
+    if (farFirst) {
+        queue.put(payload<T>(0), nowInTicks() + 3600 * second);
+        queue.look();
+    }
+    auto const round = [&] {
+        for (Count i = 0; i < size; ++i) {
+            Count const deadline = shape(i, random);
+            queue.put(payload<T>(deadline), deadline);
+        }
+        for (Count i = 0; i < size; ++i) benchmark::DoNotOptimize(queue.take());
+    };
+    round();
+    Count const rounds = std::max<Count>(1, leastWork / size);
+    return timed(rounds * size, [&] {
+        for (Count i = 0; i < rounds; ++i) round();
+    });
+}
+
+template <class Queue>
+struct Holder {
+    void add(Count after) {
+        Count const deadline = after + random.below(size * 100);
+        queue.put(deadline, deadline);
+    }
+
+    void hold(Count steps) {
+        for (Count i = 0; i < steps; ++i) add(queue.take());
+    }
+
+    Queue& queue;
+    Count size;
+    Random random{};
+};
+
+double bytesInUse() {
+    auto const info = mallinfo2();
+    return double(info.uordblks + info.hblkhd);
+}
+
+// Every element is replaced once before the timing, so that the queue is in its steady state.
+template <class Queue>
+Figures hold(Queue& queue, Count size) {
+    double const bytesBefore = bytesInUse();
+    Holder<Queue> holder{queue, size};
+    for (Count i = 0; i < size; ++i) holder.add(0);
+    holder.hold(size);
+    Figures figures = timed(leastWork, [&] { holder.hold(leastWork); });
+    figures["bytes"] = (bytesInUse() - bytesBefore) / double(size);
+    return figures;
+}
+
+template <class Queue>
+Figures longestCall(Queue& queue, Count size) {
+    Holder<Queue> holder{queue, size};
+    Count longest = 0;
+    auto const repeat = [&](auto call) {
+        for (Count i = 0, before = nowInTicks(); i < size; ++i) {
+            call();
+            Count const after = nowInTicks();
+            longest = std::max(longest, after - std::exchange(before, after));
+        }
+    };
+    repeat([&] { holder.add(0); });
+    repeat([&] { holder.hold(1); });
+    repeat([&] { queue.take(); });
+    return {{"us", double(longest) / 1e3}};
+}
+
+template <class Queue>
+Figures onePending(Queue& queue) {
+    return timed(leastWork, [&] {
+        for (Count i = 0; i < leastWork; ++i) {
+            queue.put(i, nowInTicks());
+            benchmark::DoNotOptimize(queue.take());
+        }
+    });
+}
+
+template <class Queue>
+Figures pipeline(Queue& queue, int pairs) {
+    Count const share = leastWork / pairs;
+    return timed(share * pairs, [&] {
+        onThreads(2 * pairs, [&](int thread) {
+            Random random(thread);
+            for (Count i = 0; i < share; ++i) {
+                if (thread % 2 == 0)
+                    queue.put(i, nowInTicks() + random.below(second / 1000));
+                else
+                    benchmark::DoNotOptimize(queue.take());
+            }
+        });
+    });
+}
+
+Count anyTime(Count /*index*/, Random& random) { return random.below(second); }
+
+template <class T = Count>
+void addShape(std::string const& name, Count size, Shape shape, bool farFirst = false) {
+    addForQueues<T>(name + " " + std::to_string(size),
+                    [=](auto& queue) { return fillThenDrain(queue, size, shape, farFirst); });
+}
+
+} // namespace
+
+void addThroughput() {
+    for (Count const size : {10, 100, 1'000, 3'000, 30'000, 200'000, 1'000'000, 10'000'000}) {
+        addShape("random", size, anyTime);
+        addShape("far-first", size, anyTime, true);
+        addShape("ascending", size, [](Count i, Random&) { return i; });
+        addShape("descending", size, [](Count i, Random&) { return second - i; });
+        addShape("equal", size, [](Count, Random&) { return second; });
+        addShape("clustered", size,
+                 [](Count, Random& r) { return r.below(16) * (second / 16) + r.below(1000); });
+        addShape<std::string>("string", size, anyTime);
+        addShape<std::array<Count, 32>>("256-byte", size, anyTime);
+        addForQueues("hold " + std::to_string(size), [=](auto& q) { return hold(q, size); });
+    }
+    addForQueues("longest", [](auto& queue) { return longestCall(queue, 1'000'000); });
+    addForQueues("one", [](auto& queue) { return onePending(queue); });
+    for (int const pairs : {1, 4, 16})
+        addForQueues("pipeline " + std::to_string(pairs),
+                     [=](auto& q) { return pipeline(q, pairs); });
+}
+
+} // namespace bench
