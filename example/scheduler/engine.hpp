@@ -38,7 +38,7 @@ inline bool printError(std::exception_ptr const& error) {
 namespace detail {
 
 template <class Clock>
-struct Engine {
+struct Engine : std::enable_shared_from_this<Engine<Clock>> {
     using TimePoint = typename Clock::time_point;
 
     struct Job : Task {
@@ -48,17 +48,16 @@ struct Engine {
         virtual TimePoint nextDue() = 0;
 
         void dequeue() final {
-            if (auto const alive = engine.lock()) {
-                alive->queue.remove(handle);
-                alive->noteProgress();
-            }
+            auto const alive = engine->shared_from_this(); // this job may be all that it waits for
+            alive->queue.remove(handle);
+            alive->noteProgress();
         }
 
         [[nodiscard]] std::chrono::nanoseconds delay() const final {
             return boost::delay_queue::toNanoseconds(boost::delay_queue::Timed(0, due).getDelay());
         }
 
-        std::weak_ptr<Engine> engine;
+        Engine* engine = nullptr; // it lives as long as any of its jobs is scheduled
         boost::delay_queue::Handle handle;
         TimePoint due;
     };

@@ -163,7 +163,7 @@ private:
     ScheduledFuture<R> submit(F f, TimePoint due, Next next) {
         auto job = std::make_shared<Job<R, F, Next>>(std::move(f), next);
         auto& result = job->result;
-        job->engine = engine_;
+        job->engine = engine_.get();
         std::shared_ptr<typename Engine::Job> task = std::move(job);
         if (std::lock_guard const lock(task->mutex); !engine_->enqueue(task, due))
             throw QueueClosed();

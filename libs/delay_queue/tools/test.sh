@@ -14,7 +14,7 @@ log=.build/test.log
 find .build -type f \( -name '*.test' -o -name '*.run' \) -delete
 [[ " $* " == *" test//"* || " $* " == *" example"* ]] || set -- test "$@"
 status=0
-b2 -j"$jobs" "$@" >"$log" 2>&1 &
+b2 -j"$jobs" -l"${DELAY_QUEUE_TIME_LIMIT:-300}" "$@" >"$log" 2>&1 &
 build=$!
 tail -n +1 -f --pid=$build "$log" | sed -nu 's|^\*\*passed\*\* .*/\(.*\)\.test$|ok  \1|p'
 wait $build || status=$?
@@ -25,6 +25,7 @@ while read -r marker; do
     cases=$(sed -n 's/^ *\([0-9]*\) test cases\? out of .* passed$/\1/p' "${marker%.test}.output" \
         2>/dev/null || true)
     passed=$((passed + ${cases:-1}))
+    grep -sE '^[0-9]+ (schedules|elements)' "${marker%.test}.output" || true
 done < <(sed -n 's/^\*\*passed\*\* //p' "$log")
 
 failed=$(grep -c '^\.\.\.failed [^u]' "$log" || true)

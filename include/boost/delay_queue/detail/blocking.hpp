@@ -12,7 +12,6 @@
 #include <boost/delay_queue/detail/stop.hpp>
 #include <boost/delay_queue/manual_clock.hpp>
 
-#include <algorithm>
 #include <concepts>
 #include <optional>
 #include <utility>
@@ -98,14 +97,13 @@ private:
             // The timeout is judged by readings from before alarm(), so that a due head beats it.
             Instant const now = Sync::now();
             Alarm const expiry = alarmAt<Sync>(deadline, options.recheck);
-            Alarm ready = alarm();
+            Alarm const ready = alarm();
             if (ready.due == atOnce) return true;
             if (expiry.due <= now) return false;
 
-            if (!sleeper.leads()) ready = {never};
-            Instant const until = sleeper.sleepUntil((std::min)(ready.look, expiry.look), now);
-            Instant const spinFrom =
-                ready.due == never ? never : deadlineAfter(ready.due, -options.spin);
+            Instant const until = sleeper.sleepUntil(ready.look, expiry.look, now);
+            bool const spins = sleeper.leads() && ready.due != never;
+            Instant const spinFrom = spins ? deadlineAfter(ready.due, -options.spin) : never;
             transaction.unlocked([&] { sleeper.sleep(until, spinFrom); });
         }
         return false;

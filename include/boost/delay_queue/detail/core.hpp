@@ -90,7 +90,7 @@ public:
     }
 
     // When a consumer can stop waiting: atOnce if it can now.
-    [[nodiscard]] Alarm consumerAlarm() const {
+    [[nodiscard]] BOOST_FORCEINLINE Alarm consumerAlarm() const {
         if (store().head() == noSlot) return {isDrained() ? atOnce : never};
         E const& head = store()[store().head()];
         if constexpr (TimedOn<E, Instant::clock>) {

@@ -3,7 +3,7 @@
 //
 // A change replays the matches from one leaf to the top. That path is known beforehand, so the
 // processor overlaps its loads and has no branch to guess, which a sifting heap does not allow.
-// Whatever the comparisons say, each node holds an entry that is present below it.
+// Whatever the comparisons say, each node holds the same entry as one of its children.
 //
 // Copyright 2027 The DelayQueue authors. Distributed under the Boost Software License,
 // Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
@@ -17,6 +17,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstddef>
+#include <utility>
 #include <vector>
 
 namespace boost::delay_queue::detail {
@@ -33,20 +34,31 @@ public:
     [[nodiscard]] Index size() const noexcept { return size_; }
     [[nodiscard]] bool hasFreeLeaf() const noexcept { return used_ < width_; }
 
-    // The ticket for a new entry, to be passed on to set().
-    Index claim() noexcept {
+    [[nodiscard]] Index nextTicket() const noexcept { return firstTicket_ + used_; }
+
+    // Adds the entry with the next ticket. It climbs until it loses, which is soon for most.
+    void push(Entry entry) noexcept {
         BOOST_ASSERT(hasFreeLeaf());
+        Entry* const nodes = nodes_.data();
+        std::size_t node = width_ + used_;
+        std::size_t const root = width_ >> std::bit_width(used_);
+        nodes[root] = top_; // in case the used leaves have just outgrown the last one
+        for (Entry beaten; node >= root && entry.overtakes(nodes[node], beaten); node /= 2)
+            beaten = std::exchange(nodes[node], entry);
+        top_ = nodes[root];
+        ++used_;
         ++size_;
-        return firstTicket_ + used_++;
     }
 
-    void set(Index ticket, Entry entry) noexcept {
+    // Replaces an entry with one that comes no sooner. Only the matches that it had won change.
+    void demote(Index ticket, Entry entry) noexcept {
         Entry* const nodes = nodes_.data();
         std::size_t node = width_ + (ticket - firstTicket_);
         nodes[node] = entry;
         // Only as far as the lowest node that spans the used leaves; those above it are blank.
         for (Index span = used_ - 1; span != 0; span /= 2) {
-            entry = winner(entry, nodes[node ^ 1U]);
+            if (nodes[node / 2].ticket() != ticket) return;
+            entry = winner(entry, nodes[node ^ 1U], (node & 1U) != 0);
             node /= 2;
             nodes[node] = entry;
         }
@@ -54,7 +66,7 @@ public:
     }
 
     void erase(Index ticket) noexcept {
-        set(ticket, Entry());
+        demote(ticket, Entry());
         if (--size_ == 0) used_ = 0;
     }
 
@@ -69,8 +81,9 @@ public:
         // The inner nodes are about to be replayed, so they can hold the survivors meanwhile.
         std::size_t kept = 0;
         for (Index leaf = 0; leaf < used_; ++leaf) {
-            nodes[kept] = nodes[width_ + leaf];
-            kept += nodes[kept].slot() != noSlot ? 1U : 0U;
+            Entry const entry = nodes[width_ + leaf];
+            nodes[kept] = entry;
+            kept += entry.isBlank() ? 0U : 1U;
         }
         for (Index leaf = 0; leaf < size_; ++leaf)
             nodes[width + leaf] = reissue(nodes[leaf].slot(), firstTicket_ + leaf);
@@ -106,7 +119,7 @@ public:
         else if (widthFor(size_) < width_)
             repack(reissue);
         nodes_.resize(2 * std::size_t{width_});
-        nodes_.shrink_to_fit();
+        detail::shrink(nodes_);
     }
 
 private:

@@ -27,6 +27,12 @@ inline constexpr Index maxSlots = Index{1} << 30U; // the store keeps flags in t
 template <class Allocator, class T>
 using Rebound = typename std::allocator_traits<Allocator>::template rebind_alloc<T>;
 
+// shrink_to_fit() may swallow the allocator's exception.
+template <class Vector>
+void shrink(Vector& vector) {
+    Vector(vector, vector.get_allocator()).swap(vector);
+}
+
 template <class E>
 struct Slot {
     static constexpr std::uint64_t vacant = 0;
@@ -115,7 +121,7 @@ public:
         }
         while (!chunks_.empty() && !chunks_.back().slots) chunks_.pop_back();
         restart();
-        chunks_.shrink_to_fit();
+        detail::shrink(chunks_);
     }
 
 private:

@@ -19,6 +19,7 @@
 #include <boost/delay_queue/handle.hpp>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -31,7 +32,7 @@ namespace boost::delay_queue::detail {
 template <class E, class Allocator>
 class Store {
 public:
-    static constexpr Index runLength = 2048;
+    static constexpr Index runLength = 8192;
 
     // Serial numbers start from the time so that handles differ even where the count of stores
     // repeats: after 2^32 stores, or between Windows DLLs, which each keep their own.
@@ -100,6 +101,7 @@ public:
         fresh_.clear();
         runs_.clear();
         head_ = noSlot;
+        gap_ = {};
         forEach([&](Index index, E const& /*element*/) {
             hold(index);
             held(index);
@@ -108,11 +110,13 @@ public:
 
     // Takes an element out of the order. It may change until link() or hold().
     void unlink(Index index) noexcept {
+        closeGap();
         Index const previous = slots_[index].previous;
         Index const next = slots_[index].next;
         if (previous < isFirst) {
-            slots_[previous].next = next;
-            if (next != noSlot) slots_[next].previous = previous;
+            gap_ = {previous, next};
+            prefetch(previous);
+            prefetch(next);
             return;
         }
         Index const ticket = previous - isFirst;
@@ -121,8 +125,8 @@ public:
         } else if (next == noSlot) {
             runs_.erase(ticket);
         } else {
-            prefetch(slots_[next].next);
-            runs_.set(ticket, enter(next, ticket));
+            prefetchLater(slots_[next].next);
+            runs_.demote(ticket, enter(next, ticket));
         }
         elect();
     }
@@ -130,8 +134,7 @@ public:
     // Puts an element into the order, behind its equals.
     void link(Index index) noexcept {
         slots_[index].next = noSlot;
-        Index const ticket = fresh_.claim();
-        fresh_.set(ticket, enter(index, ticket));
+        fresh_.push(enter(index, fresh_.nextTicket()));
         elect();
     }
 
@@ -161,12 +164,17 @@ private:
     static constexpr Index isFirst = 2 * maxSlots;
     static constexpr Index freshTickets = isFirst - 2 * runLength;
 
+    struct Gap {
+        Index previous = noSlot;
+        Index next = noSlot;
+    };
+
     static std::uint64_t timeAsSerial() noexcept {
         auto const ticks = std::chrono::steady_clock::now().time_since_epoch().count();
         return static_cast<std::uint64_t>(ticks) % (std::uint64_t{1} << 62U) + Slot<E>::held;
     }
 
-    Entry<E> enter(Index index, Index ticket) noexcept {
+    BOOST_FORCEINLINE Entry<E> enter(Index index, Index ticket) noexcept {
         Slot<E>& slot = slots_[index];
         slot.previous = isFirst + ticket;
         return Entry<E>(slot.element, ticket, index);
@@ -179,16 +187,35 @@ private:
     // The head is remembered, so that it is one element even if `<` changes its mind.
     void elect() noexcept { head_ = winner(runs_.top(), fresh_.top()).slot(); }
 
-    void prefetch([[maybe_unused]] Index index) const noexcept {
+    // The neighbours of an element taken from inside a run are far off in memory. Joining them
+    // only when a run is next looked at hides the wait.
+    void closeGap() noexcept {
+        if (gap_.previous == noSlot) return;
+        slots_[gap_.previous].next = gap_.next;
+        if (gap_.next != noSlot) slots_[gap_.next].previous = gap_.previous;
+        gap_ = {};
+    }
+
+    // Finding a slot's page stalls the processor. In a batch, the stalls overlap.
+    void prefetchLater(Index index) noexcept {
+        wanted_[wantedCount_++ % wanted_.size()] = index;
+        if (wantedCount_ % wanted_.size() != 0) return;
+        for (Index const wanted : wanted_) prefetch(wanted);
+    }
+
+    // Forced inline, because g++ drops a call that does nothing but prefetch.
+    BOOST_FORCEINLINE void prefetch([[maybe_unused]] Index index) const noexcept {
 #ifdef __GNUC__
-        if (index != noSlot) __builtin_prefetch(&slots_[index]);
+        if (!slots_.exists(index)) return;
+        __builtin_prefetch(&slots_[index]); // it may straddle two cache lines
+        __builtin_prefetch(reinterpret_cast<char const*>(&slots_[index] + 1) - 1);
 #endif
     }
 
     // Runs thin out as their elements leave. Allowing for that now keeps memory flat later.
     void reserveHeaps(Index count) {
         fresh_.reserve((std::min)(count, runLength / 2));
-        if (count > runLength / 2) runs_.reserve(count / 64);
+        if (count > runLength / 2) runs_.reserve(count / 256);
     }
 
     BOOST_NOINLINE void freeLeaves() {
@@ -212,17 +239,19 @@ private:
             slots_[last].next = index;
             slots_[index].previous = std::exchange(last, index);
         }
-        Index const ticket = runs_.claim();
-        runs_.set(ticket, enter(first, ticket));
+        runs_.push(enter(first, runs_.nextTicket()));
     }
 
     Index head_ = noSlot;
     Index size_ = 0;
+    Gap gap_;
     Heap<Entry<E>, Allocator> fresh_;
     Heap<Entry<E>, Allocator> runs_;
     Slots<E, Allocator> slots_;
     std::uint64_t lastSerial_;
     std::uint32_t id_ = StoreCount::value++;
+    Index wantedCount_ = 0;
+    std::array<Index, 16> wanted_{};
 };
 
 } // namespace boost::delay_queue::detail

@@ -20,10 +20,11 @@ class BOOST_SYMBOL_VISIBLE Waiter : public Wakeable, public boost::intrusive::li
 public:
     [[nodiscard]] bool leads() const noexcept { return leads_; }
 
-    // Records that it is about to sleep until `wanted` at the latest, and returns the time to
-    // sleep until. An earlier time that it was woken for still stands, even if its element has
-    // gone: otherwise each of a stream of short-lived timeouts would wake it again.
-    Instant sleepUntil(Instant wanted, Instant now) noexcept {
+    // Records that it is about to sleep, and returns until when: its timeout or, if it leads, the
+    // time that the thing is `ready`. An earlier time that it was woken for still stands, even if
+    // its element has gone: or else each of a stream of short-lived timeouts would wake it again.
+    Instant sleepUntil(Instant ready, Instant timeout, Instant now) noexcept {
+        Instant const wanted = leads_ ? (std::min)(ready, timeout) : timeout;
         alarm_ = alarm_ > now ? (std::min)(alarm_, wanted) : wanted;
         asleep_ = true;
         return alarm_;

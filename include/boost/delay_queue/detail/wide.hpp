@@ -16,10 +16,8 @@ namespace boost::delay_queue::detail {
 
 #ifdef BOOST_HAS_INT128
 using Wide = boost::int128_type;
-using UnsignedWide = boost::uint128_type;
 #else
 using Wide = boost::multiprecision::int128_t;
-using UnsignedWide = boost::multiprecision::uint128_t;
 #endif
 
 } // namespace boost::delay_queue::detail

@@ -1,0 +1,228 @@
+// Seeded random operations on the store, for both kinds of key, against a std::map.
+//
+// Copyright 2027 The DelayQueue authors. Distributed under the Boost Software License,
+// Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
+
+#include "support/elements.hpp"
+
+#include <cstdint>
+#include <map>
+#include <random>
+#include <tuple>
+
+using namespace test;
+
+namespace {
+
+template <class E>
+class Comparison {
+public:
+    explicit Comparison(unsigned seed) : random_(seed) {}
+
+    // Drifts to `size` elements, and stays about there for the rest of the steps.
+    void run(std::size_t size, int steps) {
+        shape_ = pick(5);
+        for (int i = 0; i < steps; ++i) {
+            std::size_t const roll = pick(100);
+            if (roll < (oracle_.size() < size ? 80U : 15U))
+                offer();
+            else if (!oracle_.empty())
+                change();
+            if (pick(5000) == 0) wholeQueue();
+            if (queue_.size() != oracle_.size() || valueOf(queue_.peek()) != headValue())
+                BOOST_FAIL("size " << size << ", shape " << shape_ << ", step " << i);
+        }
+    }
+
+    void drain() {
+        std::vector<E> all;
+        queue_.removeAllTo(all);
+        expectFront(all);
+        BOOST_REQUIRE(oracle_.empty());
+    }
+
+private:
+    using Time = ManualClock::time_point;
+    using Place = std::pair<Time, std::uint64_t>; // the deadline, then the order of arrival
+
+    struct Record {
+        Handle handle;
+        Place place;
+    };
+
+    std::size_t pick(std::size_t count) { return static_cast<std::size_t>(random_() % count); }
+    [[nodiscard]] int headValue() const { return oracle_.empty() ? -1 : oracle_.begin()->second; }
+
+    // The clock stands at its epoch, so negative deadlines are due.
+    Time anyDeadline() {
+        auto const count = static_cast<std::int64_t>(arrivals_);
+        auto const bits = static_cast<std::int64_t>(random_());
+        switch (pick(500) == 0 ? 5 : shape_) {
+        case 0:
+            return Time(nanoseconds(bits >> pick(64))); // nanoseconds to centuries
+        case 1:
+            return Time(nanoseconds(bits % 3));
+        case 2:
+            return Time(nanoseconds(count - 1'000'000'000));
+        case 3:
+            return Time(nanoseconds(-count));
+        case 4:
+            return Time(nanoseconds(bits % 1000 - 900));
+        default:
+            return bits < 0 ? Time::min() : Time::max();
+        }
+    }
+
+    void place(int id, Handle handle, Time deadline) {
+        Record& record = records_.at(static_cast<std::size_t>(id));
+        oracle_.erase(record.place);
+        record = {handle, {deadline, ++arrivals_}};
+        oracle_[record.place] = id;
+    }
+
+    void offer() {
+        E element(static_cast<int>(records_.size()), 0s);
+        element.deadline = anyDeadline();
+        records_.emplace_back();
+        place(element.value, queue_.offer(element), element.deadline);
+    }
+
+    [[nodiscard]] bool headIsDue() const {
+        return !oracle_.empty() && oracle_.begin()->first.first <= ManualClock::now();
+    }
+
+    void expectFront(std::vector<E> const& elements) {
+        for (E const& element : elements) {
+            if (element.value != headValue()) BOOST_FAIL("out of order");
+            oracle_.erase(oracle_.begin());
+        }
+    }
+
+    void change() {
+        // Any element, a recent one or the head. It may have left.
+        std::size_t const recent =
+            records_.size() - 1 - pick(std::min<std::size_t>(records_.size(), 50));
+        std::size_t const index =
+            std::array{pick(records_.size()), recent, std::size_t(headValue())}.at(pick(3));
+        Record const record = records_[index];
+        auto const id = static_cast<int>(index);
+        bool const queued = oracle_.contains(record.place);
+        Time const deadline = anyDeadline();
+        std::vector<E> out;
+
+        if (queue_.contains(record.handle) != queued) BOOST_FAIL("contains");
+        switch (pick(6)) {
+        case 0:
+            if (queue_.update(record.handle, [&](E& e) { e.deadline = deadline; }) != queued)
+                BOOST_FAIL("update");
+            if (queued) place(id, record.handle, deadline);
+            break;
+        case 1:
+            if (headIsDue()) {
+                auto lease = queue_.takeLease();
+                lease->deadline = deadline;
+                int const leased = lease->value;
+                place(leased, lease.retry(), deadline);
+            }
+            break;
+        case 2:
+            if (queue_.drainTo(out, 3) < 3 && (expectFront(std::exchange(out, {})), headIsDue()))
+                BOOST_FAIL("drainTo");
+            expectFront(out);
+            break;
+        case 3:
+            if (bool const due = headIsDue(); valueOf(queue_.poll()) != (due ? headValue() : -1))
+                BOOST_FAIL("poll");
+            else if (due)
+                oracle_.erase(oracle_.begin());
+            break;
+        default:
+            if (valueOf(queue_.remove(record.handle)) != (queued ? id : -1)) BOOST_FAIL("remove");
+            oracle_.erase(record.place);
+        }
+    }
+
+    void wholeQueue() {
+        int const divisor = static_cast<int>(2 + pick(20));
+        switch (pick(16) == 0 ? 3 : pick(3)) {
+        case 0:
+            return queue_.shrinkToFit();
+        case 1:
+            return queue_.reserve(pick(50'000));
+        case 2:
+            BOOST_REQUIRE_EQUAL(
+                queue_.removeIf([&](E const& e) { return e.value % divisor == 0; }),
+                std::erase_if(oracle_, [&](auto const& e) { return e.second % divisor == 0; }));
+            return;
+        default:
+            return queue_.clear(), oracle_.clear();
+        }
+    }
+
+    std::mt19937_64 random_;
+    std::size_t shape_ = 0;
+    std::uint64_t arrivals_ = 0;
+    std::vector<Record> records_;
+    std::map<Place, int> oracle_;
+    DelayQueue<E> queue_;
+};
+
+using Store = detail::Store<Item, std::allocator<Item>>;
+using BothKinds = std::tuple<Item, Job<>>;
+
+} // namespace
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(the_queue_agrees_with_an_oracle, E, BothKinds) {
+    constexpr std::size_t run = Store::runLength;
+    for (unsigned seed = 0; seed < knob("DELAY_QUEUE_SEEDS", 3); ++seed) {
+        BOOST_TEST_INFO_SCOPE("seed " << seed);
+        Comparison<E> comparison(seed);
+        for (std::size_t const size : {1U, 8U, 17U, 600U}) comparison.run(size, 3000);
+        for (std::size_t const size : {run / 2, run, 5 * run, run / 4})
+            comparison.run(size, 50'000);
+        comparison.drain();
+    }
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(equal_elements_keep_their_order_as_many_runs_come_and_go, E,
+                              BothKinds) {
+    DelayQueue<E> queue;
+    Values kept;
+    std::vector<Handle> batch(Store::runLength);
+    for (int round = 0; round < 40; ++round) {
+        for (Handle& handle : batch) handle = queue.offer({round, 0s});
+        queue.remove(queue.offer({round, 0s})); // turns the batch into a run
+        if (round % 3 != 0) kept.push_back(round);
+        for (std::size_t i = round % 3 != 0 ? 1 : 0; i < batch.size(); ++i) queue.remove(batch[i]);
+        if (round == 30) queue.shrinkToFit();
+    }
+    BOOST_TEST(pollAll(queue) == kept);
+}
+
+BOOST_AUTO_TEST_CASE(handles_stay_distinct_where_narrower_counters_would_wrap) {
+    for (unsigned const bits : {31U, 32U, 63U}) {
+        Store store({}, (std::uint64_t{1} << bits) - 3);
+        std::vector<Handle> stale;
+        for (int i = 0; i < 6; ++i) {
+            store.makeRoom();
+            detail::Index const slot = store.emplace(Item(i, 0s));
+            Handle const handle = store.enqueue(slot);
+            BOOST_TEST(store.find(handle) == slot);
+            for (Handle const old : stale) BOOST_TEST(store.find(old) == detail::noSlot);
+            stale.push_back(handle);
+            store.dequeue(slot);
+            store.release(slot);
+        }
+    }
+}
+
+BOOST_AUTO_TEST_CASE(a_handle_is_foreign_even_if_the_count_of_queues_has_wrapped) {
+    ManualQueue first;
+    Handle const handle = first.offer({1, 0s});
+    auto const later = Steady::now() + 1us;
+    while (Steady::now() < later) {}
+    --detail::StoreCount::value; // as if 2^32 queues had come and gone
+    ManualQueue second;
+    second.offer({2, 0s});
+    BOOST_TEST(!second.contains(handle));
+}
