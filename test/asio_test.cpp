@@ -212,6 +212,17 @@ BOOST_AUTO_TEST_CASE(destroying_the_queue_aborts_its_operations) {
     BOOST_TEST(seen == (Values{aborted, aborted}));
 }
 
+BOOST_AUTO_TEST_CASE(an_offer_between_the_look_and_the_wait_is_noticed) {
+    SteadyQueue queue;
+    detail::AsioWaiter waiter(detail::CoreAccess::core(queue), nullptr);
+    std::optional<detail::Instant> until;
+    BOOST_TEST(!waiter.attempt(until, [&] { return context->get_executor(); }));
+    queue.offer({1, 0s});
+    waiter.sleep(until.value(), [&](error_code) { seen.push_back(1); });
+    run();
+    BOOST_TEST(seen == Values{1});
+}
+
 BOOST_AUTO_TEST_CASE(an_exception_leaves_run_and_the_element_stays) {
     DelayQueue<Scripted> queue;
     int failures = 1;

@@ -157,6 +157,15 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(closing_races_everything, E, BothKinds) {
     });
 }
 
+BOOST_AUTO_TEST_CASE_TEMPLATE(threads_do_not_depend_on_a_stopped_event_loop, E, BothKinds) {
+    explore<E>(unbounded, [](auto& s) {
+        s.thread([&] { s.waitOnAStoppedLoop(2s); });
+        s.thread([&] { s.take(); });
+        s.thread([&] { s.take(); });
+        s.thread([&] { s.offer(1, 3s), s.offer(2, 1s); });
+    });
+}
+
 #ifdef __cpp_lib_jthread
 BOOST_AUTO_TEST_CASE_TEMPLATE(a_consumer_and_a_producer_are_stopped, E, BothKinds) {
     explore<E>(1, [](auto& s) {

@@ -113,6 +113,15 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(a_wait_is_not_a_busy_loop, E, BothKinds) {
     BOOST_TEST(sleeps <= 12); // three, unless the platform's timer is coarse
 }
 
+BOOST_AUTO_TEST_CASE(a_wake_up_that_comes_before_the_sleep_is_kept) {
+    for (auto const until : {detail::never, Steady::now() + 1h}) {
+        detail::ThreadSync::Sleeper sleeper;
+        sleeper.wake();
+        Call sleep([&] { return sleeper.sleep(until, detail::never), Steady::now(); });
+        BOOST_CHECK(sleep.get() < until);
+    }
+}
+
 BOOST_AUTO_TEST_CASE(timed_on_the_steady_clock_never_polls) {
     Counted<>::Core core{Options{.recheck = 1ns}, {}};
     sleeps = 0;

@@ -90,6 +90,20 @@ public:
                                   [&](E& element) { element.deadline = after(delay); });
     }
 
+    // An asynchronous take on an event loop that is stopped, and later destroyed. It is woken like
+    // any waiter but never looks, so no thread may rely on it.
+    void waitOnAStoppedLoop(Seconds lifetime) {
+        struct Operation final : boost::delay_queue::detail::Waiter {
+            Operation() : Waiter(this) {}
+            void wake() noexcept override {}
+        } operation;
+        Transaction(core_).consumers().join(operation);
+        for (Instant const end = after(lifetime); world_.now() < end;)
+            world_.sleepUntil(end, false);
+        Transaction transaction(core_);
+        transaction.leave(transaction.consumers(), operation);
+    }
+
     void close() { Transaction(core_).close(); }
     [[nodiscard]] Instant after(Seconds delay) const { return world_.now() + delay; }
 

@@ -29,9 +29,6 @@ using ManualQueue = DelayQueue<Item>;
 using SteadyQueue = DelayQueue<Timed<int>>;
 using Values = std::vector<int>;
 
-// How long to wait for something that should be prompt. Only a failing test waits this long.
-inline constexpr auto patience = 60s;
-
 inline constexpr std::chrono::duration<double> notANumber(std::numeric_limits<double>::quiet_NaN());
 
 // The values of the due elements, which are taken.
@@ -60,6 +57,9 @@ inline long long knob(char const* name, long long otherwise) {
     char const* const text = std::getenv(name); // NOLINT(concurrency-mt-unsafe): nothing sets any
     return text != nullptr ? std::stoll(text) : otherwise;
 }
+
+// How long to wait for something that should be prompt. Only a failing test waits this long.
+inline auto const patience = knob("DELAY_QUEUE_PATIENCE_SECONDS", 60) * 1s;
 
 } // namespace test
 
