@@ -66,20 +66,3 @@ readme_block() {
         inside { block = block $0 "\n" }
         $0 == fence { inside = 1; block = "" }' README.md
 }
-
-# Unpacks Debian's boost1.81 source package, once, and sets boost_tree to its folder. It uses the
-# system's mirrors, but a source list and an index of its own.
-need_boost_tree() {
-    need_to_build dpkg-dev:dpkg-source
-    local home=$PWD/.build/boost
-    boost_tree=$home/tree
-    [[ ! -d $boost_tree ]] || return 0
-    mkdir -p "$home/lists/partial"
-    # shellcheck disable=SC2016
-    apt-get indextargets --no-release-info --format 'deb-src $(REPO_URI) $(RELEASE) main' |
-        sort -u >"$home/sources.list"
-    local options=(-qq -o "Dir::Etc::SourceList=$home/sources.list" -o Dir::Etc::SourceParts=-
-        -o "Dir::State::Lists=$home/lists" -o "Dir::Cache=$home" -o APT::Sandbox::User="$(id -un)")
-    (cd "$home" && apt-get "${options[@]}" update && apt-get "${options[@]}" source boost1.81) >&2
-    mv "$home"/boost1.81-*/ "$boost_tree"
-}

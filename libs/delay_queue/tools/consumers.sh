@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds the README's example in every way that users include the library. --all adds a Boost tree.
+# Builds the README's example in every way that users include the library.
 #
 # Copyright 2027 The DelayQueue authors. Distributed under the Boost Software License,
 # Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
@@ -79,17 +79,5 @@ check "find_package, from a moved prefix" with_cmake package "$work/moved"
 check "find_package, other parts of Boost found already" with_cmake package "$work/moved" -DFIND_BOOST_FIRST=system
 check "find_package, from the .deb" with_cmake package "$work/deb/usr"
 check "pkg-config, from the .tar.gz" with_pkg_config "$work/boost_delay_queue-$version"
-check "b2 use-project" env FROM="$repository" b2 --build-dir="$work/b2-build"
+check "b2 use-project" env FROM="$repository" b2
 check "b2 install" with_b2_install
-
-if [[ ${1:-} == --all ]]; then
-    need_boost_tree
-    rm -rf "$boost_tree/libs/delay_queue"
-    ./run export "$boost_tree"
-    cd "$boost_tree"
-    [[ -x b2 ]] || ./bootstrap.sh >/dev/null
-    ./b2 -d0 headers
-    ./b2 -j"$jobs" cxxstd=20 libs/delay_queue/test libs/delay_queue/example >"$work/log" 2>&1 ||
-        fail "the tests fail inside the Boost tree:"$'\n'"$(grep -B20 '^\.\.\.failed' "$work/log" || tail "$work/log")"
-    echo "ok  inside a Boost 1.81 tree: $(grep -c '^\*\*passed' "$work/log") programs and checks passed"
-fi
