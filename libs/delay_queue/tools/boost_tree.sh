@@ -31,6 +31,6 @@ test_in_boost_tree() (
     cd "$boost_tree"
     [[ -x b2 ]] || ./bootstrap.sh >/dev/null
     [[ -d boost ]] || ./b2 -d0 headers >/dev/null
-    [[ " $* " == *" libs/"* ]] || set -- libs/delay_queue/test libs/delay_queue/example "$@"
+    [[ " $* " == *" libs/"* ]] || set -- libs/delay_queue/{test,example,doc} "$@"
     run_tests bin.v2 ./b2 cxxstd=20 "$@"
 )

@@ -25,7 +25,7 @@ need_conda() {
 }
 
 here() {
-    [[ " $* " == *" test//"* ]] || set -- test example "$@"
+    [[ " $* " == *" test//"* ]] || set -- test example doc "$@"
     run_tests ".build/$name" b2 --build-dir=".build/$name" "$@"
 }
 
