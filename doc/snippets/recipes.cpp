@@ -27,7 +27,8 @@ std::chrono::duration<double> backoff(int failures, std::mt19937& random) {
 
 bool backoffIsCapped() {
     std::mt19937 random(1);
-    return backoff(0, random) <= 100ms && backoff(5000, random) <= 1min && backoff(5000, random) >= 30s;
+    return backoff(0, random) <= 100ms && backoff(5000, random) <= 1min &&
+           backoff(5000, random) >= 30s;
 }
 
 bool stopsAtOnce() {
@@ -74,5 +75,7 @@ bool expiresAfterExactlyADay() {
 } // namespace
 
 int main() {
-    return backoffIsCapped() && stopsAtOnce() && schedulerRunsInOrder() && expiresAfterExactlyADay() ? 0 : 1;
+    return backoffIsCapped() && stopsAtOnce() && schedulerRunsInOrder() && expiresAfterExactlyADay()
+               ? 0
+               : 1;
 }

@@ -76,10 +76,12 @@ struct Engine : std::enable_shared_from_this<Engine<Clock>> {
     // Runs what `next()` yields until it is empty, and returns how many runs there were.
     template <class Next>
     std::size_t work(Next next) {
-        auto const self = (std::lock_guard(mutex), runners.insert(std::this_thread::get_id()));
+        std::unique_lock lock(mutex);
+        auto const self = runners.insert(std::this_thread::get_id());
+        lock.unlock();
         std::size_t runs = 0;
         while (auto const element = next()) runs += run(element->value) ? 1U : 0U;
-        std::lock_guard const lock(mutex);
+        lock.lock();
         runners.erase(self);
         progress.notify_all();
         return runs;

@@ -72,9 +72,23 @@ Figures inAsio(int threads) {
     return deliveries.measure(offer, [&] { onThreads(threads, [&](int) { context.run(); }); });
 }
 
+Figures inAsyncTake() {
+    Deliveries deliveries;
+    asio::io_context context(1);
+    Ours<Timed<Count>> ours;
+    auto const run = [&] {
+        ours.queue.close();
+        takeAllAsync(context.get_executor(), ours.queue,
+                     [&](Count deadline) { deliveries.note(deadline); });
+        context.run();
+    };
+    return deliveries.measure([&](Count deadline) { ours.put(deadline, deadline); }, run);
+}
+
 } // namespace
 
 void addLateness() {
+    add("lateness 1", "asyncTake", inAsyncTake);
     for (int const consumers : {1, 16}) {
         std::string const workload = "lateness " + std::to_string(consumers);
         addForQueues(workload, [=](auto& queue) { return inQueue(queue, consumers); });

@@ -9,6 +9,7 @@
 #include "harness.hpp"
 
 #include <boost/delay_queue.hpp>
+#include <boost/delay_queue/asio.hpp>
 #include <boost/thread/concurrent_queues/sync_timed_queue.hpp>
 
 #include <condition_variable>
@@ -108,6 +109,27 @@ private:
     std::priority_queue<Own<T>, std::vector<Own<T>>, Later> heap_;
     void const* leader_ = nullptr;
 };
+
+// Hands each element to `use`, on an event loop, until the queue is drained.
+template <class Executor, class Use>
+struct AsyncTaker {
+    void start() { asyncTake(executor, *queue, *this); }
+
+    void operator()(boost::system::error_code /*error*/, std::optional<Timed<Count>> element) {
+        if (!element) return;
+        use(element->value);
+        start();
+    }
+
+    Executor executor;
+    DelayQueue<Timed<Count>>* queue;
+    Use use;
+};
+
+template <class Executor, class Use>
+void takeAllAsync(Executor executor, DelayQueue<Timed<Count>>& queue, Use use) {
+    AsyncTaker<Executor, Use>{executor, &queue, use}.start();
+}
 
 // Adds `measure(queue)` for each queue of T.
 template <class T = Count, class Measure>

@@ -51,6 +51,7 @@ def throughput():
         yield Row(group, f"own type: {title}", workload, ("Textbook", "JDK"), target, ours=OWN)
     yield Row(group, "scheduler: run", "run", EXECUTORS + ("Boost",), 1.5, ours="Scheduler")
     yield Row(group, "scheduler: cancel, 1k", "cancel 1000", EXECUTORS, 1.5, ours="Scheduler")
+    yield Row(group, "asyncTake, 100k", "event-loop", ("Asio",), 2, ours="asyncTake")
 
 
 def timing():
@@ -58,6 +59,7 @@ def timing():
     yield Row(group, "median, against the queues", "lateness 1", QUEUES, 4, "median")
     yield Row(group, "median, against Asio", "lateness 1", ("Asio",), 1, "median")
     yield Row(group, "median, spin 20 µs", "lateness 1", ("Asio",), 10, "median", "DelayQueue, spin")
+    yield Row(group, "median, asyncTake", "lateness 1", ("Asio",), 1, "median", "asyncTake")
     yield Row(group, "99th percentile, busy producer", "busy", QUEUES, 1, "p99")
 
 

@@ -20,6 +20,7 @@ namespace {
 namespace asio = boost::asio;
 
 constexpr Count steps = 1'000'000;
+constexpr std::size_t eventLoopSize = 100'000;
 
 // `renew(i, delay)` cancels timeout i, if there is one, and sets it anew. None ever expires.
 template <class Renew>
@@ -86,9 +87,56 @@ Figures scheduleAndRun(Schedule schedule) {
     });
 }
 
+// Rounds of 100,000 elements with past deadlines, delivered on an event loop. `start()` follows the
+// calls to `offer(index, deadline)`. The first round warms up.
+template <class Offer, class Start>
+Figures onEventLoop(asio::io_context& context, Offer offer, Start start) {
+    Random random;
+    auto const round = [&] {
+        for (std::size_t i = 0; i < eventLoopSize; ++i)
+            offer(i, instant(random.below(1'000'000'000)));
+        start();
+        context.restart();
+        context.run();
+    };
+    round();
+    return timed(5 * eventLoopSize, [&] {
+        for (int i = 0; i < 5; ++i) round();
+    });
+}
+
+Figures eventLoopWithQueue() {
+    asio::io_context context(1);
+    std::optional<DelayQueue<Timed<Count>>> queue;
+    auto const offer = [&](std::size_t index, Clock::time_point deadline) {
+        if (index == 0) queue.emplace();
+        queue->offer({1, deadline});
+    };
+    return onEventLoop(context, offer, [&] {
+        queue->close();
+        takeAllAsync(context.get_executor(), *queue,
+                     [](Count value) { benchmark::DoNotOptimize(value); });
+    });
+}
+
+Figures eventLoopWithTimers() {
+    asio::io_context context(1);
+    std::vector<asio::steady_timer> timers;
+    timers.reserve(eventLoopSize);
+    auto const offer = [&](std::size_t index, Clock::time_point deadline) {
+        if (index == 0) timers.clear();
+        timers.emplace_back(context, deadline).async_wait([index](auto const&) {
+            benchmark::DoNotOptimize(index);
+        });
+    };
+    return onEventLoop(context, offer, [] {});
+}
+
 } // namespace
 
 void addTimers() {
+    add("event-loop", "asyncTake", eventLoopWithQueue);
+    add("event-loop", "Asio", eventLoopWithTimers);
     for (Count const size : {1'000, 30'000, 1'000'000}) {
         std::string const workload = "cancel " + std::to_string(size);
         add(workload, "DelayQueue", [=] { return cancelInQueue(size); });
