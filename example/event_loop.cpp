@@ -18,6 +18,8 @@ using namespace std::chrono_literals;
 using namespace boost::delay_queue;
 namespace asio = boost::asio;
 
+#ifdef BOOST_ASIO_HAS_CO_AWAIT
+
 // tag::consume[]
 asio::awaitable<int> sumWhenDue(DelayQueue<Timed<int>>& queue) {
     int sum = 0;
@@ -43,3 +45,9 @@ int main() {
     std::cout << "1 + ... + 100 = " << total << '\n';
     return total == 5050 ? 0 : 1;
 }
+
+#else
+
+int main() { std::cout << "Skipped: this Asio has no coroutines on this compiler.\n"; }
+
+#endif

@@ -12,6 +12,7 @@
 #include <boost/asio/co_spawn.hpp>
 #include <boost/asio/executor_work_guard.hpp>
 #include <boost/asio/io_context.hpp>
+#include <boost/asio/io_context_strand.hpp>
 #include <boost/asio/strand.hpp>
 #include <boost/asio/thread_pool.hpp>
 #include <boost/asio/use_awaitable.hpp>
@@ -210,6 +211,54 @@ BOOST_AUTO_TEST_CASE(destroying_the_queue_aborts_its_operations) {
     }
     run();
     BOOST_TEST(seen == (Values{aborted, aborted}));
+}
+
+BOOST_AUTO_TEST_CASE(the_queue_can_be_destroyed_while_a_running_context_sleeps_on_it) {
+    for (int round = 0; round < 100; ++round) {
+        std::optional<SteadyQueue> queue(std::in_place);
+        waitOn(*queue);
+        Call const loop([&] { context->run(), context->restart(); });
+        queue.reset();
+    }
+    BOOST_TEST(seen == Values(100, aborted));
+}
+
+BOOST_AUTO_TEST_CASE(an_operation_on_a_legacy_strand_ends_with_its_context) {
+    SteadyQueue queue;
+    asyncTake(queue, asio::bind_executor(asio::io_context::strand(*context), record()));
+    context->poll();
+    context.reset();
+    BOOST_TEST(!hasWaiters(queue));
+}
+
+BOOST_AUTO_TEST_CASE(a_busy_strand_holds_up_no_other) {
+    SteadyQueue queue;
+    asio::any_io_executor const busy = asio::make_strand(*context);
+    asio::any_io_executor const free = asio::make_strand(*context);
+    std::atomic<bool> served = false;
+    asyncTake(busy, queue, [](error_code, auto const&) {});
+    asyncTake(free, queue, [&](error_code, auto const&) { served = true; });
+    context->poll();
+    asio::post(busy, [&] {
+        queue.offer({1, 0s});
+        queue.close();
+        waitUntil([&] { return served.load(); });
+    });
+    Call const second([&] { context->run(); });
+    run();
+    BOOST_TEST(queue.isDrained());
+}
+
+BOOST_AUTO_TEST_CASE(of_the_operations_on_one_context_only_one_is_woken) {
+    SteadyQueue queue;
+    for (int i = 0; i < 3; ++i) {
+        asyncTake(context->get_executor(), queue, record());
+        asyncTake(queue,
+                  asio::bind_executor(asio::any_io_executor(context->get_executor()), record()));
+    }
+    std::size_t const toStartSix = context->poll();
+    queue.offer({1, 1h});
+    BOOST_TEST(context->poll() * 3 <= toStartSix);
 }
 
 BOOST_AUTO_TEST_CASE(an_offer_between_the_look_and_the_wait_is_noticed) {

@@ -39,7 +39,24 @@ struct FloatClock {
     static time_point now() { return time_point(10s); }
 };
 
+// Its functions have the names of the library's helpers, and must not be picked up.
+namespace shop {
+struct Order : Job<> {
+    using Job::Job;
+};
+bool isOrderable(Order const&) = delete;
+void requireOrderable(Order const&) = delete;
+void subject(Order const&) = delete;
+} // namespace shop
+
 } // namespace
+
+BOOST_AUTO_TEST_CASE(a_users_functions_are_not_mistaken_for_the_librarys) {
+    DelayQueue<shop::Order> queue;
+    queue.update(queue.put({1, 0s}), [](shop::Order& order) { order.value = 2; });
+    queue.takeLease().retry();
+    BOOST_TEST(pollAll(queue) == Values{2});
+}
 
 static_assert(Delayed<Item> && Delayed<Job<>> && Delayed<std::shared_ptr<Shape>>);
 static_assert(Delayed<std::unique_ptr<Job<> const>> && Delayed<Job<>*>);

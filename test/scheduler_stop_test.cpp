@@ -191,6 +191,32 @@ BOOST_AUTO_TEST_CASE(a_task_may_drop_the_last_reference_to_its_scheduler) {
     }
 }
 
+BOOST_AUTO_TEST_CASE(a_shutdown_may_free_the_capture_that_owns_the_scheduler) {
+    for (bool const now : {false, true}) {
+        auto owner = std::make_shared<Scheduler>();
+        Scheduler& owned = *owner;
+        owned.scheduleAtFixedRate([owner = std::move(owner)] {}, 1h, 1h);
+        Future const other =
+            now ? owned.schedule([] {}, 2h) : owned.scheduleAtFixedRate([] {}, 2h, 1h);
+        Call([&] { now ? void(owned.shutdownNow()) : owned.shutdown(); }).get();
+        BOOST_CHECK(other.state() == TaskState::cancelled);
+    }
+}
+
+BOOST_AUTO_TEST_CASE(no_periodic_run_starts_after_shutdown) {
+    for (int round = 0; round < 300; ++round) {
+        std::atomic<int> runs = 0;
+        example::Scheduler<> real;
+        auto const future = real.scheduleWithFixedDelay([&] { ++runs; }, 0s, 1ns);
+        while (runs == 0) std::this_thread::yield();
+        real.shutdown();
+        bool const underWay = future.state() == TaskState::running;
+        int const before = runs;
+        future.wait();
+        BOOST_TEST(runs - before <= int{underWay});
+    }
+}
+
 BOOST_AUTO_TEST_CASE(a_task_that_races_shutdown_is_refused_run_or_cancelled) {
     for (int round = 0; round < 100; ++round) {
         std::atomic<int> runs = 0;

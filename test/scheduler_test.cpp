@@ -34,6 +34,20 @@ BOOST_AUTO_TEST_CASE(tasks_and_results_may_be_move_only) {
     BOOST_CHECK_THROW(Future().wait(), std::future_error);
 }
 
+BOOST_AUTO_TEST_CASE(a_result_may_be_a_container_of_move_only_values) {
+    auto future = scheduler.schedule([] { return std::vector<std::unique_ptr<int>>(2); }, 0s);
+    scheduler.runDue();
+    BOOST_TEST(future.get().size() == 2U);
+}
+
+BOOST_AUTO_TEST_CASE(a_handler_may_return_nothing) {
+    Scheduler tolerant(0, [&](std::exception_ptr const&) { ++errors; });
+    tolerant.scheduleAtFixedRate([] { throw std::range_error("task"); }, 1s, 1s);
+    ManualClock::advance(2s);
+    tolerant.runDue();
+    BOOST_TEST(errors == 2);
+}
+
 BOOST_AUTO_TEST_CASE(equal_times_run_in_the_order_scheduled_with_their_futures_dropped) {
     Values order;
     for (int const id : {1, 2, 3}) scheduler.schedule([&, id] { order.push_back(id); }, 1s);

@@ -90,6 +90,11 @@ struct Engine : std::enable_shared_from_this<Engine<Clock>> {
     bool run(std::shared_ptr<Job> const& job) {
         std::unique_lock lock(job->mutex);
         if (job->state != TaskState::scheduled) return false; // cancelled on its way here
+        if (job->periodic && closed) {                        // shutdown() missed it on its way
+            lock.unlock();
+            job->cancel();
+            return false;
+        }
         job->state = TaskState::running;
         job->runner = std::this_thread::get_id();
         lock.unlock();
@@ -165,7 +170,8 @@ struct Engine : std::enable_shared_from_this<Engine<Clock>> {
     ErrorHandler const onError;
     std::stop_source stopSource;
     std::stop_token const stop = stopSource.get_token();
-    std::atomic<bool> closed = false;
+    std::atomic<bool> closed = false; // as the queue is, but without taking its lock
+    std::atomic<bool> cancelsAll = false;
 
     std::mutex mutex;
     std::condition_variable progress;

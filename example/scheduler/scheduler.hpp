@@ -50,12 +50,23 @@ public:
             workers_.emplace_back([e = engine_] { e->work([&] { return e->queue.take(); }); });
     }
 
+    /// A handler that returns nothing lets periodic tasks go on.
+    template <std::invocable<std::exception_ptr> F>
+        requires std::is_void_v<std::invoke_result_t<F&, std::exception_ptr>>
+    Scheduler(std::size_t threads, F onError)
+        : Scheduler(threads,
+                    [onError](auto const& error) mutable { return onError(error), true; }) {}
+
     Scheduler(Scheduler const&) = delete;
     Scheduler& operator=(Scheduler const&) = delete;
 
     /// After shutdown() it waits for the one-shots. Otherwise it begins with shutdownNow().
     ~Scheduler() {
-        if (!engine_->closed || workers_.empty()) shutdownNow();
+        // A shutdown that is under way may be what has led here, by freeing a capture.
+        if (engine_->closed && !engine_->cancelsAll && !workers_.empty())
+            shutdown();
+        else
+            shutdownNow();
         for (std::thread& worker : workers_) {
             if (worker.get_id() == std::this_thread::get_id())
                 worker.detach();
@@ -117,6 +128,7 @@ public:
     std::size_t shutdownNow() {
         auto const engine = engine_; // a capture may own this scheduler
         engine->close();
+        engine->cancelsAll = true;
         std::size_t cancelled = 0;
         while (auto const head = engine->queue.peek()) cancelled += head->value->cancel() ? 1U : 0U;
         engine->stopSource.request_stop();

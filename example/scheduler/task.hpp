@@ -9,6 +9,7 @@
 #include <boost/delay_queue/time.hpp>
 
 #include <chrono>
+#include <concepts>
 #include <condition_variable>
 #include <exception>
 #include <future>
@@ -90,6 +91,11 @@ struct Task {
 template <class R>
 using Result = std::optional<std::conditional_t<std::is_void_v<R>, std::monostate, R>>;
 
+// A container calls itself copyable even if its elements are not.
+template <class R>
+concept Copyable = std::copy_constructible<R> &&
+                   !requires { requires !std::copy_constructible<typename R::value_type>; };
+
 } // namespace detail
 
 /// Copies refer to the same task. Dropping a future cancels nothing.
@@ -110,7 +116,7 @@ public:
         wait();
         if (state() == TaskState::cancelled) throw TaskCancelled();
         if (task().error) std::rethrow_exception(task().error);
-        if constexpr (std::is_copy_constructible_v<R>) {
+        if constexpr (detail::Copyable<R>) {
             return result_->value();
         } else if constexpr (!std::is_void_v<R>) {
             if (!*result_) throw std::future_error(std::future_errc::future_already_retrieved);

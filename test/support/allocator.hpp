@@ -24,7 +24,7 @@ struct Accounted {
 
     explicit Accounted(Account& target) noexcept : account(&target) {}
     template <class U>
-    Accounted(Accounted<U> const& other) noexcept : account(other.account) {}
+    explicit Accounted(Accounted<U> const& other) noexcept : account(other.account) {}
 
     T* allocate(std::size_t count) {
         account->beforeAllocating();

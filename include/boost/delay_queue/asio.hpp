@@ -6,6 +6,7 @@
 #ifndef BOOST_DELAY_QUEUE_ASIO_HPP
 #define BOOST_DELAY_QUEUE_ASIO_HPP
 
+#include <boost/delay_queue/detail/asio_executor.hpp>
 #include <boost/delay_queue/detail/asio_waiter.hpp>
 #include <boost/delay_queue/queue.hpp>
 
@@ -28,11 +29,9 @@ namespace detail {
 template <class E>
 using TakeSignature = void(system::error_code, std::optional<E>);
 
-template <class Executor>
-concept IoExecutor = requires(Executor const& executor) {
-    requires std::convertible_to<Executor, asio::any_io_executor>;
-    asio::query(executor, asio::execution::context);
-};
+// Asio moves a result several times on its way to a handler, when the queue has let go of it.
+template <class E>
+concept MovesWithoutThrowing = Delayed<E> && std::is_nothrow_move_constructible_v<E>;
 
 // A bare callback would run on the threads of Asio's system executor, to its author's surprise.
 template <class Token, class E>
@@ -56,13 +55,11 @@ public:
             return self.complete(system::error_code(asio::error::operation_aborted), Result());
         }
         std::optional<Instant> until;
-        Result result = waiter_->attempt(until, [&] { return timerExecutor(self); });
-        auto waiter = std::move(waiter_);
-        if (until) {
-            waiter_ = waiter; // if sleep() throws, the waiter must outlive it
-            return waiter->sleep(*until, std::move(self));
-        }
-        waiter.reset();
+        Result result =
+            waiter_->attempt(until, [&] { return detail::loopOf(self.get_executor(), fallback_); });
+        // The copy keeps the waiter alive if this operation is destroyed inside sleep().
+        if (until) return std::shared_ptr(waiter_)->sleep(*until, std::move(self));
+        waiter_.reset();
         self.complete(system::error_code(), std::move(result));
     }
 
@@ -71,26 +68,15 @@ private:
 
     template <class Self>
     void start(Self& self) {
-        // Operations that need nothing but one context to run can follow one another.
-        void const* team = nullptr;
-        if constexpr (IoExecutor<decltype(self.get_executor())>)
-            team = &asio::query(self.get_executor(), asio::execution::context);
 #if BOOST_ASIO_VERSION >= 102000
         self.reset_cancellation_state(asio::enable_total_cancellation());
 #endif
-        waiter_ = std::make_shared<AsioWaiter<Core>>(*core_, team);
-        if constexpr (IoExecutor<decltype(self.get_executor())>)
+        auto const executor = self.get_executor();
+        waiter_ = std::make_shared<AsioWaiter<Core>>(*core_, detail::teamOf(executor));
+        if constexpr (IoExecutor<decltype(executor)>)
             asio::post(std::move(self));
         else
-            asio::post(Fallback(fallback_), std::move(self));
-    }
-
-    template <class Self>
-    asio::any_io_executor timerExecutor(Self& self) const {
-        if constexpr (IoExecutor<decltype(self.get_executor())>)
-            return self.get_executor();
-        else
-            return fallback_;
+            asio::post(detail::loopOf(executor, fallback_), std::move(self));
     }
 
     template <class Self>
@@ -111,7 +97,7 @@ private:
 
 /// Completes with the head once it is due, or empty once the queue is drained. A handler with no
 /// executor of its own runs on `executor`.
-template <detail::IoExecutor Executor, Delayed E, class Allocator,
+template <detail::IoExecutor Executor, detail::MovesWithoutThrowing E, class Allocator,
           asio::completion_token_for<detail::TakeSignature<E>> Token>
 auto asyncTake(Executor const& executor, DelayQueue<E, Allocator>& queue, Token&& token) {
     return asio::async_compose<Token, detail::TakeSignature<E>>(
@@ -119,7 +105,8 @@ auto asyncTake(Executor const& executor, DelayQueue<E, Allocator>& queue, Token&
 }
 
 /// For a token that brings its executor, such as use_awaitable.
-template <Delayed E, class Allocator, asio::completion_token_for<detail::TakeSignature<E>> Token>
+template <detail::MovesWithoutThrowing E, class Allocator,
+          asio::completion_token_for<detail::TakeSignature<E>> Token>
     requires detail::BringsAnExecutor<Token, E>
 auto asyncTake(DelayQueue<E, Allocator>& queue, Token&& token) {
     return asyncTake(asio::system_executor(), queue, std::forward<Token>(token));

@@ -14,16 +14,10 @@
 #include <utility>
 
 namespace boost::delay_queue {
-namespace detail {
-
-template <class T>
-concept MovableOrCopyable =
-    std::is_object_v<T> && (std::is_move_constructible_v<T> || std::is_copy_constructible_v<T>);
-
-} // namespace detail
 
 /// A value that is due at a time point of Clock.
-template <detail::MovableOrCopyable T, TimeSource Clock = std::chrono::steady_clock>
+template <class T, TimeSource Clock = std::chrono::steady_clock>
+    requires std::is_object_v<T>
 struct Timed {
     using clock = Clock;
 

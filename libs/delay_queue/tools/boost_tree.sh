@@ -8,7 +8,7 @@
 # Unpacks Debian's boost1.81 source package, once, and sets boost_tree to its folder. It uses the
 # system's mirrors, but a source list and an index of its own.
 need_boost_tree() {
-    need_to_build dpkg-dev:dpkg-source
+    need_to_build dpkg-dev:dpkg-source bison:bison
     local home=$PWD/.build/boost
     boost_tree=$home/tree
     [[ ! -d $boost_tree ]] || return 0
@@ -29,7 +29,10 @@ test_in_boost_tree() (
     rm -rf "$boost_tree/libs/delay_queue"
     ./run export "$boost_tree" >/dev/null
     cd "$boost_tree"
-    [[ -x b2 ]] || ./bootstrap.sh >/dev/null
+    if [[ ! -x b2 ]]; then # Debian leaves the generated parser out
+        (cd tools/build/src/engine && bison -d -o jamgram.cpp jamgram.y) >bootstrap.log 2>&1
+        ./bootstrap.sh >>bootstrap.log 2>&1 || fail "b2 does not build: $(tail bootstrap.log)"
+    fi
     [[ -d boost ]] || ./b2 -d0 headers >/dev/null
     [[ " $* " == *" libs/"* ]] || set -- libs/delay_queue/{test,example,doc} "$@"
     run_tests bin.v2 ./b2 cxxstd=20 "$@"

@@ -44,11 +44,11 @@ MUTANTS = [
      "onAdvance.emplace(sleeper);", "{}", "waiting"),
     ("notifying the condition variable", "detail/sync.hpp", "condition_.notify_one();", "", "waiting"),
     ("remembering a wake-up before a thread's sleep", "detail/sync.hpp", "woken_ = true;", "", "wake_up"),
-    ("cancelling the Asio timer", "detail/asio_waiter.hpp", "timer_->cancel();", "{}", "asio"),
-    ("remembering a wake-up before an Asio wait", "detail/asio_waiter.hpp", "woken_ = true;", "", "asio"),
+    ("cancelling the Asio timer", "detail/asio_waiter.hpp", "timer_->cancel() == 0", "true", "asio"),
+    ("remembering a wake-up before an Asio wait", "detail/asio_waiter.hpp", "woken_ = true;", "{}", "asio"),
     ("waking an operation from ManualClock", "detail/asio_waiter.hpp",
      "onAdvance_.emplace(*this);", "{}", "asio"),
-    ("waking an abandoned operation", "detail/asio_waiter.hpp", "if (timer_) wake();", "", "asio"),
+    ("waking an abandoned operation", "detail/asio_waiter.hpp", "nullptr) wake();", "nullptr) {}", "asio"),
 ]
 
 

@@ -42,14 +42,17 @@ class AsioWaiter final : public Waiter {
     using Transaction = typename Core::Transaction;
 
 public:
-    AsioWaiter(Core& core, void const* team) : Waiter(team != nullptr ? team : this), core_(&core) {
+    AsioWaiter(Core& core, void const* team)
+        : Waiter(team != nullptr ? team : static_cast<Waiter*>(this)), core_(&core) {
         Transaction(core).consumers().join(*this);
     }
 
     ~AsioWaiter() {
-        if (core_ == nullptr) return;
-        Transaction transaction(*core_);
-        leave(transaction);
+        if (core_ != nullptr) {
+            Transaction transaction(*core_);
+            leave(transaction);
+        }
+        if (guard_ != nullptr) std::lock_guard const untilWakeHasReturned(guard_->mutex);
     }
 
     [[nodiscard]] bool isAbandoned() const noexcept { return core_ == nullptr; }
@@ -81,13 +84,12 @@ public:
 
     void wake() noexcept override {
         std::lock_guard const lock(guard_->mutex);
-        woken_ = true;
-        if (guard_->open) timer_->cancel();
+        if (guard_->open && timer_->cancel() == 0) woken_ = true;
     }
 
     void abandon() noexcept override {
         core_ = nullptr;
-        if (timer_) wake();
+        if (guard_ != nullptr) wake();
     }
 
 private:

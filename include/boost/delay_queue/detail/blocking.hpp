@@ -27,7 +27,7 @@ class Blocking {
 public:
     template <class Source, Timeout T>
     static Handle offer(Core& core, Source&& source, T timeout, StopToken const& stop) {
-        requireOrderable(source);
+        detail::requireOrderable(source);
         Transaction transaction = enter(core, timeout);
         auto const alarm = [&] { return transaction.producerAlarm(); };
         if (!await(transaction, transaction.producers(), alarm, timeout, stop)) return {};

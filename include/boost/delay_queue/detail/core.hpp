@@ -162,9 +162,9 @@ public:
         E& element = store()[index];
         ScopeExit const relink([&, before = deadlineOf(element)] {
             if constexpr (TimedElement<E>) {
-                if (!isOrderable(element)) element.deadline = before;
+                if (!detail::isOrderable(element)) element.deadline = before;
             }
-            if (isOrderable(element)) {
+            if (detail::isOrderable(element)) {
                 store().link(index);
                 noteArrival(index);
             } else { // a pointer, emptied by `change`
@@ -173,7 +173,7 @@ public:
             }
         });
         std::forward<Change>(change)(element);
-        requireOrderable(element);
+        detail::requireOrderable(element);
         return true;
     }
 

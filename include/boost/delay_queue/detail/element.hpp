@@ -30,7 +30,7 @@ bool isOrderable(E const& element) noexcept {
 
 template <Delayed E>
 void requireOrderable(E const& element) {
-    if (!isOrderable(element))
+    if (!detail::isOrderable(element))
         boost::throw_exception(std::invalid_argument(
             Pointer<E> ? "delay_queue: an element is null" : "delay_queue: a deadline is NaN"));
 }

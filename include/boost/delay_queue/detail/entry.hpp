@@ -69,9 +69,9 @@ public:
         } else {
             if (a.isBlank()) return b;
             // Against a blank, `a` plays itself, which saves a branch.
-            auto const older = choose(!b.isBlank() & bIsOlder, b.parts_, a.parts_);
-            auto const newer = choose(!b.isBlank() & !bIsOlder, b.parts_, a.parts_);
-            a.parts_ = choose(KeyOf<E>::less(newer.high, older.high), newer, older);
+            auto const older = detail::choose(!b.isBlank() & bIsOlder, b.parts_, a.parts_);
+            auto const newer = detail::choose(!b.isBlank() & !bIsOlder, b.parts_, a.parts_);
+            a.parts_ = detail::choose(KeyOf<E>::less(newer.high, older.high), newer, older);
         }
         return a;
     }

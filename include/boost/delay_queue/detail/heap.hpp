@@ -28,7 +28,7 @@ template <class Entry, class Allocator>
 class Heap {
 public:
     Heap(Index firstTicket, Allocator const& allocator)
-        : firstTicket_(firstTicket), nodes_(allocator) {}
+        : firstTicket_(firstTicket), nodes_(Rebound<Allocator, Entry>(allocator)) {}
 
     [[nodiscard]] Entry top() const noexcept { return top_; }
     [[nodiscard]] Index size() const noexcept { return size_; }

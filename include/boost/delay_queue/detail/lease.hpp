@@ -64,7 +64,7 @@ public:
 
     /// Puts the element back, even into a closed queue, and leaves the lease empty.
     Handle retry() {
-        requireOrderable(checked());
+        detail::requireOrderable(checked());
         Handle const handle = Transaction(*core_).retryLease(index_);
         element_ = nullptr;
         return handle;

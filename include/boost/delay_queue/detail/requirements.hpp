@@ -1,4 +1,4 @@
-// What DelayQueue asks of allocators, ranges and containers.
+// What DelayQueue asks of elements, allocators, ranges and containers.
 //
 // Copyright 2027 The DelayQueue authors. Distributed under the Boost Software License,
 // Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
@@ -13,6 +13,9 @@
 #include <utility>
 
 namespace boost::delay_queue::detail {
+
+template <class E>
+concept MovableOrCopyable = std::is_move_constructible_v<E> || std::is_copy_constructible_v<E>;
 
 template <class A, class E>
 concept AllocatorOf = std::same_as<typename A::value_type, E> && requires(A& allocator) {

@@ -56,7 +56,8 @@ struct Slot {
 template <class E, class Allocator>
 class Slots {
 public:
-    explicit Slots(Allocator const& allocator) : allocator_(allocator), chunks_(allocator) {}
+    explicit Slots(Allocator const& allocator)
+        : allocator_(allocator), chunks_(Rebound<Allocator, Chunk>(allocator)) {}
     Slots(Slots const&) = delete;
     Slots& operator=(Slots const&) = delete;
 
@@ -173,7 +174,7 @@ private:
             Traits::deallocate(allocator_, std::exchange(chunk.slots, nullptr), chunkSize);
     }
 
-    // Every vacant slot below cursor_ is on the free list, and no other slot is.
+    // Every vacant slot below cursor_ is on the free list.
     Index free_ = noSlot;
     Index cursor_ = 0;
     Index used_ = 0;

@@ -35,7 +35,7 @@ public:
 
 protected:
     // Waiters of one team can rely on each other to run. All threads are one team; an event loop,
-    // which can be stopped, is a team of its own.
+    // which can be stopped, is another. A waiter that names itself as its team stands alone.
     explicit Waiter(void const* team = nullptr) noexcept : team_(team) {}
     ~Waiter() = default;
 
@@ -62,7 +62,7 @@ public:
     [[nodiscard]] bool empty() const noexcept { return leaders_.empty(); }
 
     void join(Waiter& waiter) noexcept {
-        Waiter* const leader = leaderOf(waiter.team_);
+        Waiter* const leader = waiter.team_ == &waiter ? nullptr : leaderOf(waiter.team_);
         waiter.leads_ = leader == nullptr;
         (leader != nullptr ? leader->followers_ : leaders_).push_back(waiter);
     }
