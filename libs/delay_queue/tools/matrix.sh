@@ -48,8 +48,9 @@ configuration() {
     boost-tree) test_in_boost_tree ;;
     newest-clang-libc++)
         need_conda clang clangxx=22 libcxx-devel=22
+        export LIBRARY_PATH=$home/clang/lib LD_LIBRARY_PATH=$home/clang/lib
         test_in_boost_tree toolset=clang stdlib=libc++ variant=release \
-            "$(using clang : 22 : "\"$home/clang/bin/clang++\"" : "<linkflags>-Wl,-rpath,\"$home/clang/lib\"")"
+            "$(using clang : 22 : "\"$home/clang/bin/clang++\"")"
         ;;
     no-stop-token) # libc++ 19 has none, and the example scheduler needs it
         need clang-19:clang++-19 libc++-19-dev libc++abi-19-dev
@@ -64,10 +65,13 @@ configuration() {
         ;;
     windows)
         need g++-mingw-w64-x86-64-posix:x86_64-w64-mingw32-g++-posix wine:wine wine64
-        export WINEPREFIX=$home/wine WINEDEBUG=-all
+        WINEPATH=$(for dll in libstdc++-6 libwinpthread-1; do
+            dirname "$(x86_64-w64-mingw32-g++-posix -print-file-name=$dll.dll)"
+        done | paste -sd';')
+        export WINEPATH WINEPREFIX=$home/wine WINEDEBUG=-all
         wine wineboot >/dev/null 2>&1
         test_in_boost_tree toolset=gcc-mingw target-os=windows address-model=64 abi=ms \
-            binary-format=pe variant=release link=static linkflags=-static testing.launcher=wine \
+            binary-format=pe variant=release link=static testing.launcher=wine \
             "$(using gcc : mingw : x86_64-w64-mingw32-g++-posix)"
         ;;
     *) fail "no configuration is named $name; there are: ${all[*]}" ;;
