@@ -131,7 +131,7 @@ BOOST_AUTO_TEST_CASE(it_works_with_use_future) {
     queue.offer({1, 0s});
     queue.offer({2, 2ms});
     auto first = asyncTake(context->get_executor(), queue, asio::use_future);
-    BOOST_TEST(queue.size() == 2U);
+    BOOST_CHECK(first.wait_for(20ms) == std::future_status::timeout); // no other thread runs it
     run();
     BOOST_TEST(valueOf(first.get()) == 1);
     BOOST_TEST(valueOf(asyncTake(queue, asio::use_future).get()) == 2);

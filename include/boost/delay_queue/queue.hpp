@@ -216,7 +216,7 @@ public:
     [[nodiscard]] std::optional<E> peek() const
         requires copyable
     {
-        return ofHead<E>([](E const& head) -> E const& { return head; });
+        return ofHead<E>(std::identity());
     }
 
     /// The head's delay. It is negative when consumers are behind.
@@ -285,7 +285,7 @@ private:
         Transaction const transaction(core_);
         Index const head = transaction.store().head();
         if (head == detail::noSlot) return std::nullopt;
-        return std::optional<Result>(std::in_place, f(transaction.store()[head]));
+        return std::optional<Result>(std::in_place, f(std::as_const(transaction.store()[head])));
     }
 
     mutable Core core_;

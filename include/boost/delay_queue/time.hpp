@@ -50,8 +50,11 @@ concept TimePoint = detail::isTimePoint<std::remove_cvref_t<T>>;
 
 /// A type whose now() tells the time.
 template <class T>
-concept TimeSource = Duration<typename T::duration> && TimePoint<typename T::time_point> &&
-                     std::same_as<decltype(T::now()), typename T::time_point>;
+concept TimeSource = requires {
+    typename T::duration;
+    { T::now() } -> TimePoint;
+    { T::now() } -> std::same_as<typename T::time_point>;
+};
 
 /// How long to wait: a duration, or a time point of any clock.
 template <class T>

@@ -34,7 +34,6 @@ inline void add(std::string const& workload, std::string const& peer, std::funct
             for (auto const& [name, value] : f()) state.counters[name] = value;
         }
     };
-    // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library owns it
     benchmark::RegisterBenchmark((workload + "|" + peer + "|").c_str(), run)->Iterations(1);
 }
 

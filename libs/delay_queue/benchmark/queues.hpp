@@ -128,7 +128,7 @@ struct AsyncTaker {
 
 template <class Executor, class Use>
 void takeAllAsync(Executor executor, DelayQueue<Timed<Count>>& queue, Use use) {
-    AsyncTaker<Executor, Use>{executor, &queue, use}.start();
+    AsyncTaker<Executor, Use>{std::move(executor), &queue, use}.start();
 }
 
 // Adds `measure(queue)` for each queue of T.

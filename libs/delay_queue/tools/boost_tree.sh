@@ -4,6 +4,7 @@
 # Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
 
 # shellcheck shell=bash
+source libs/delay_queue/tools/run_tests.sh
 
 # Unpacks Debian's boost1.81 source package, once, and sets boost_tree to its folder. It uses the
 # system's mirrors, but a source list and an index of its own.
@@ -28,7 +29,7 @@ test_in_boost_tree() (
     need_boost_tree
     rm -rf "$boost_tree/libs/delay_queue"
     ./run export "$boost_tree" >/dev/null
-    cd "$boost_tree"
+    cd "$boost_tree" || exit
     if [[ ! -x b2 ]]; then # Debian leaves the generated parser out
         (cd tools/build/src/engine && bison -d -o jamgram.cpp jamgram.y) >bootstrap.log 2>&1
         ./bootstrap.sh >>bootstrap.log 2>&1 || fail "b2 does not build: $(tail bootstrap.log)"

@@ -4,7 +4,6 @@
 # Copyright 2027 The DelayQueue authors. Distributed under the Boost Software License,
 # Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
 
-source libs/delay_queue/tools/common.sh
 source libs/delay_queue/tools/run_tests.sh
 
 need_to_test python3:python3

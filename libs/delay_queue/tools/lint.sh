@@ -24,7 +24,7 @@ for source in test/compile_fail/*.cpp; do
 done
 
 printf '%s\n' "${sources[@]}" | grep '\.cpp$' | grep -v compile_fail |
-    xargs -P "$jobs" -I{} clang-tidy-19 --quiet {} -- -std=c++20 -Iinclude -Wall -Wextra \
-        -DBOOST_TEST_DYN_LINK -DBOOST_TEST_MODULE=lint -DHEADER=boost/delay_queue.hpp \
+    xargs -P "$jobs" -I{} clang-tidy-19 --quiet {} -- -std=c++20 -Iinclude -Iinclude/boost -Wall -Wextra \
+        -DBOOST_TEST_DYN_LINK -DBOOST_TEST_MODULE=lint -DHEADER=delay_queue.hpp \
         -DBOOST_THREAD_VERSION=5 -fno-caret-diagnostics
 echo "Lint is clean"

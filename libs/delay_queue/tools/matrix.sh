@@ -4,8 +4,6 @@
 # Copyright 2027 The DelayQueue authors. Distributed under the Boost Software License,
 # Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
 
-source libs/delay_queue/tools/common.sh
-source libs/delay_queue/tools/run_tests.sh
 source libs/delay_queue/tools/boost_tree.sh
 
 home=$PWD/.build/matrix
@@ -88,7 +86,7 @@ for name; do
     echo "== $name"
     set +e
     (set -e && configuration | grep -v '^ok ')
-    (($? == 0)) || status=1
+    status=$((status | $?))
     set -e
 done
 exit $status

@@ -4,6 +4,7 @@
 # Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
 
 # shellcheck shell=bash
+source libs/delay_queue/tools/common.sh
 
 # run_tests FOLDER B2 ARGUMENT..., where FOLDER is the one that b2 builds in.
 run_tests() {
@@ -17,7 +18,7 @@ run_tests() {
     # A Boost.Test program counts as its test cases, and any other test as one.
     passed=0
     while read -r marker; do
-        cases=$(sed -n 's/^ *\([0-9]*\) test cases\? out of .* passed$/\1/p' "${marker%.test}.output" \
+        cases=$(sed -n 's/^ *\([0-9]*\) test cases\? out of .* passed\r\?$/\1/p' "${marker%.test}.output" \
             2>/dev/null || true)
         passed=$((passed + ${cases:-1}))
         grep -sE '^[0-9]+ (schedules|elements)' "${marker%.test}.output" || true

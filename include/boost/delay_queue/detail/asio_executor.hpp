@@ -11,6 +11,7 @@
 #include <boost/asio/any_io_executor.hpp>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/thread_pool.hpp>
+#include <boost/asio/use_future.hpp>
 #include <boost/config.hpp>
 
 #include <concepts>
@@ -18,8 +19,14 @@
 
 namespace boost::delay_queue::detail {
 
+// That of use_future would start the system executor's threads.
 template <class Executor>
-concept IoExecutor = requires(Executor const& executor) {
+inline constexpr bool isPromiseExecutor = false;
+template <class... Arguments>
+inline constexpr bool isPromiseExecutor<asio::detail::promise_executor<Arguments...>> = true;
+
+template <class Executor>
+concept IoExecutor = !isPromiseExecutor<Executor> && requires(Executor const& executor) {
     requires std::convertible_to<Executor, asio::any_io_executor>;
     asio::query(executor, asio::execution::context);
 };

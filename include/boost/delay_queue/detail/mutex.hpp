@@ -78,7 +78,7 @@ private:
     std::atomic<unsigned> turns_{0};
     std::atomic<bool> locked_{false};
     std::atomic<bool> reserved_{false}; // for the first in line, so that nobody starves
-    [[maybe_unused]] std::atomic<std::thread::id> owner_{};
+    [[maybe_unused]] std::atomic<std::thread::id> owner_;
     boost::mutex line_;
 };
 
