@@ -14,11 +14,11 @@
 #include <iostream>
 #include <thread>
 
+#ifdef BOOST_ASIO_HAS_CO_AWAIT
+
 using namespace std::chrono_literals;
 using namespace boost::delay_queue;
 namespace asio = boost::asio;
-
-#ifdef BOOST_ASIO_HAS_CO_AWAIT
 
 // tag::consume[]
 asio::awaitable<int> sumWhenDue(DelayQueue<Timed<int>>& queue) {

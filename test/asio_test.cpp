@@ -36,7 +36,7 @@ constexpr int aborted = -2;
 
 struct Loop {
     auto record() {
-        return [this](error_code error, auto element) {
+        return [this](error_code error, auto const& element) {
             seen.push_back(error == asio::error::operation_aborted ? aborted : valueOf(element));
         };
     }
@@ -58,7 +58,7 @@ struct Loop {
 
 // Takes until the queue is drained.
 template <class Executor>
-void keepTaking(Executor executor, SteadyQueue& queue,
+void keepTaking(Executor const& executor, SteadyQueue& queue,
                 std::function<void(Timed<int> const&)> const& use) {
     asyncTake(executor, queue,
               [executor, &queue, &use](error_code, std::optional<Timed<int>> element) {

@@ -101,8 +101,8 @@ BOOST_AUTO_TEST_CASE(offer_all_moves_only_from_what_it_owns) {
     BOOST_TEST(queue.offerAll(elements) == 1U);
     BOOST_TEST(queue.offerAll(std::span(elements)) == 1U);
     BOOST_TEST(pointer.use_count() == 3);
-    BOOST_TEST(queue.offerAll(std::move(elements)) == 1U);
-    BOOST_TEST(!pointer);
+    queue.offerAll(std::move(elements));
+    BOOST_TEST((queue.size() == 3U && !pointer));
 }
 
 BOOST_AUTO_TEST_CASE(offer_all_takes_the_prefix_that_fits_and_leaves_the_rest) {
@@ -111,7 +111,8 @@ BOOST_AUTO_TEST_CASE(offer_all_takes_the_prefix_that_fits_and_leaves_the_rest) {
     std::list<Element> elements;
     for (int i = 0; i < 3; ++i) elements.emplace_back(std::make_unique<int>(i), 0s);
     Element const& last = elements.back();
-    BOOST_TEST(queue.offerAll(std::move(elements)) == 2U);
+    auto const accepted = queue.offerAll(std::move(elements));
+    BOOST_TEST(accepted == 2U);
     BOOST_TEST((last.value != nullptr));
 }
 

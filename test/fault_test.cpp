@@ -20,7 +20,8 @@ int fuse = -1;
 int alive = 0;
 
 void mayFail() {
-    if (fuse >= 0 && fuse-- == 0) throw Fault();
+    if (fuse < 0) return;
+    if (fuse-- == 0) throw Fault();
 }
 
 // It has no move constructor, so the queue copies it at every turn.

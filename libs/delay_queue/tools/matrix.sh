@@ -23,6 +23,7 @@ need_conda() {
 }
 
 here() {
+    set -- "${targets[@]}" "$@"
     [[ " $* " == *" test//"* ]] || set -- test example doc "$@"
     run_tests ".build/$name" b2 --build-dir=".build/$name" "$@"
 }
@@ -78,11 +79,16 @@ configuration() {
 
 all=(gcc12-c++23 no-interruptions thread-v5-no-int128 clang14 newest-gcc-boost1.91
     asio-tsan-boost1.91 boost-tree newest-clang-libc++ no-stop-token aarch64 windows)
-(($# > 0)) || set -- "${all[@]}"
+names=()
+targets=()
+for argument; do
+    if [[ $argument == test//* ]]; then targets+=("$argument"); else names+=("$argument"); fi
+done
+((${#names[@]} > 0)) || names=("${all[@]}")
 
 need_to_test
 status=0
-for name; do
+for name in "${names[@]}"; do
     echo "== $name"
     set +e
     (set -e && configuration | grep -v '^ok ')
