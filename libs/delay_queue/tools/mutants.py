@@ -14,9 +14,8 @@ COPY = Path(".build/mutant")
 
 # What is removed, the header, the code, what replaces it, and the test that must notice.
 MUTANTS = [
-    ("all waking at the end of a call", "detail/core.hpp", ") wakeLeaders();", ") {}", "schedules"),
-    ("waking a producer", "detail/core.hpp",
-     "producers().wakeBy([this] { return producerAlarm().look; });", "", "schedules"),
+    ("waking a consumer", "detail/core.hpp", ") wakeConsumer();", ") {}", "schedules"),
+    ("waking a producer", "detail/core.hpp", ") wakeProducer();", ") {}", "schedules"),
     ("waking a producer on close", "detail/core.hpp",
      "isClosed() || hasRoom() ?", "hasRoom() ?", "schedules"),
     ("waking for an offered or retried head", "detail/core.hpp",
@@ -25,7 +24,7 @@ MUTANTS = [
      "store().link(index);\n                noteArrival(index);", "store().link(index);", "schedules"),
     ("waking a new leader", "detail/core.hpp",
      "&list == &consumers()) leaderMayOversleep_ = true;", "&list == &consumers()) {}", "schedules"),
-    ("waking on a drained queue", "detail/core.hpp", " && !isDrained()) return;", ") return;", "schedules"),
+    ("waking on a drained queue", "detail/core.hpp", "_ || isDrained();", "_;", "schedules"),
     ("waking when getDelay() throws", "detail/core.hpp", "return atOnce; //", "return never; //", "waiting"),
     ("the signal", "detail/wait_list.hpp", "leader.wake();", "", "schedules"),
     ("the promotion of a follower", "detail/wait_list.hpp",

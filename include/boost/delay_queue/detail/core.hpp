@@ -63,7 +63,9 @@ public:
     Transaction& operator=(Transaction const&) = delete;
 
     BOOST_FORCEINLINE ~Transaction() {
-        if (!core_.producers_.empty() || !core_.consumers_.empty()) wakeLeaders();
+        bool const concernsConsumers = leaderMayOversleep_ || isDrained();
+        if (concernsConsumers && !consumers().empty()) wakeConsumer();
+        if (!producers().empty()) wakeProducer();
         if constexpr (!std::is_trivially_destructible_v<E>) {
             while (discarded_ != noSlot) destroyDiscarded();
         }
@@ -243,10 +245,12 @@ private:
         store().release(index);
     }
 
-    // Restores the invariant of both wait lists. A removal can only make the head later.
-    BOOST_NOINLINE void wakeLeaders() const noexcept {
+    // These restore the invariant of the wait lists. A removal can only make the head later.
+    BOOST_NOINLINE void wakeProducer() const noexcept {
         producers().wakeBy([this] { return producerAlarm().look; });
-        if (!leaderMayOversleep_ && !isDrained()) return;
+    }
+
+    BOOST_NOINLINE void wakeConsumer() const noexcept {
         consumers().wakeBy([this] {
             try {
                 return consumerAlarm().look;

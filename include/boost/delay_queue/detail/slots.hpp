@@ -91,10 +91,11 @@ public:
     void release(Index index) noexcept {
         Slot<E>& slot = (*this)[index];
         slot.serial = Slot<E>::vacant;
-        slot.next = std::exchange(free_, index);
+        if (index < cursor_) slot.next = std::exchange(free_, index);
         --chunks_[index / chunkSize].used;
-        // A drained burst leaves the free list shuffled. Starting over refills in address order.
-        if (--used_ == 0 && cursor_ > chunkSize) restart();
+        // A drained burst leaves the free list shuffled. Starting over refills in address order,
+        // and pays for its scan with the seven vacancies in eight that it finds.
+        if (--used_ < cursor_ / 8 && cursor_ > chunkSize) restart();
     }
 
     // The first slot with a queued element for which `wanted(index, element)` holds, or noSlot.
@@ -174,7 +175,7 @@ private:
             Traits::deallocate(allocator_, std::exchange(chunk.slots, nullptr), chunkSize);
     }
 
-    // Every vacant slot below cursor_ is on the free list.
+    // Every vacant slot below cursor_ is on the free list, and no other slot is.
     Index free_ = noSlot;
     Index cursor_ = 0;
     Index used_ = 0;
