@@ -73,7 +73,7 @@ private:
 #endif
         auto const executor = self.get_executor();
         waiter_ = std::make_shared<AsioWaiter<Core>>(*core_, detail::teamOf(executor));
-        if constexpr (IoExecutor<decltype(executor)>)
+        if constexpr (IoExecutor<decltype(self.get_executor())>)
             asio::post(std::move(self));
         else
             asio::post(detail::loopOf(executor, fallback_), std::move(self));

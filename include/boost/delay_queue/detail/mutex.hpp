@@ -42,10 +42,12 @@ private:
     bool tryLock() noexcept { return !locked_.exchange(true, std::memory_order_acquire); }
 
     bool seizeWithin(Micros time) noexcept {
-        for (auto const end = Clock::now() + time; Clock::now() < end;) {
-            if (!locked_.load(std::memory_order_relaxed) && tryLock()) return true;
+        // It tries before it asks the time, since one reading of a slow clock can use `time` up.
+        for (auto const end = Clock::now() + time;
+             locked_.load(std::memory_order_relaxed) || !tryLock();) {
+            if (Clock::now() >= end) return false;
         }
-        return false;
+        return true;
     }
 
     BOOST_NOINLINE void lockContended() {
@@ -54,7 +56,7 @@ private:
         std::lock_guard const firstInLine(line_);
 
         // While others are making call after call, standing back lets them keep the data in their
-        // cache. That more than doubles the throughput of a pipeline.
+        // cache, which a pipeline's throughput depends on.
         for (std::chrono::nanoseconds pause(500); pause <= Micros(32); pause *= 4) {
             unsigned const before = turns_.load(std::memory_order_relaxed);
             for (auto const end = Clock::now() + pause; Clock::now() < end;) {}

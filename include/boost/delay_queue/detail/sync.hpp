@@ -75,8 +75,7 @@ struct ThreadSync {
         }
 
 #ifdef __linux__
-        // The kernel lets a timer fire this much late, 50 us by default, and on a quiet CPU it
-        // does.
+        // The kernel lets a timer fire this much late, 50 us by default, and it usually does.
         static Nanoseconds timerSlack() noexcept {
             return Nanoseconds((std::max)(0, ::prctl(PR_GET_TIMERSLACK, 0, 0, 0, 0)));
         }
