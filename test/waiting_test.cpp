@@ -213,6 +213,13 @@ BOOST_AUTO_TEST_CASE(a_follower_takes_over_from_a_leader_whose_get_delay_throws)
     BOOST_TEST(queue.size() == 1U);
 }
 
+BOOST_AUTO_TEST_CASE(an_exception_from_get_delay_reaches_the_consumer_and_not_the_producer) {
+    DelayQueue<Scripted> queue(noRecheck);
+    auto take = blockedTake(queue);
+    BOOST_CHECK(queue.offer({1, []() -> nanoseconds { throw std::runtime_error("delay"); }}));
+    BOOST_CHECK_THROW(take.get(), std::runtime_error);
+}
+
 #ifdef __cpp_lib_jthread
 
 BOOST_AUTO_TEST_CASE(a_stopped_call_changes_nothing_even_if_it_need_not_wait) {
