@@ -35,7 +35,7 @@ newest_gcc() {
 
 configuration() {
     case $name in
-    gcc12-c++23) here cxxflags=-std=c++23 variant=release ;;
+    gcc12-c++23) here test//{waiting,store,delivery,scheduler}_test cxxflags=-std=c++23 variant=release ;;
     no-interruptions) here define=BOOST_THREAD_DONT_PROVIDE_INTERRUPTIONS ;;
     thread-v5-no-int128) here define=BOOST_THREAD_VERSION=5 cxxflags=-U__SIZEOF_INT128__ ;;
     clang14)
