@@ -195,24 +195,33 @@ BOOST_AUTO_TEST_CASE(the_order_is_the_users_and_the_delay_is_asked_afresh) {
     BOOST_TEST(pollAll(queue) == (Values{1, 2}));
 }
 
-BOOST_AUTO_TEST_CASE(an_inconsistent_order_loses_nothing) {
+BOOST_AUTO_TEST_CASE(an_inconsistent_order_loses_nothing_and_never_meets_what_has_left) {
+    struct Scene {
+        std::mt19937 random{1};
+        std::vector<int> departures = std::vector<int>(30'000);
+        int ghosts = 0;
+    } scene;
     struct Erratic {
         [[nodiscard]] static nanoseconds getDelay() { return 0s; }
-        bool operator<(Erratic const& /*other*/) const { return (*random)() % 2 == 0; }
-        int value;
-        std::mt19937* random;
+        bool operator<(Erratic const& other) const {
+            scene->ghosts += scene->departures.at(value) + scene->departures.at(other.value);
+            return scene->random() % 2 == 0;
+        }
+        std::size_t value;
+        Scene* scene;
     };
-    std::mt19937 random(1);
     DelayQueue<Erratic> queue;
-    Values all(10'000);
-    std::iota(all.begin(), all.end(), 0);
+    auto const depart = [&](std::optional<Erratic> const& element) {
+        if (element) ++scene.departures.at(element->value);
+        return element.has_value();
+    };
     std::vector<Handle> handles;
-    for (int const id : all) handles.push_back(queue.offer({id, &random}));
-
-    Values seen;
-    for (std::size_t i = 0; i < all.size(); i += 3)
-        seen.push_back(valueOf(queue.remove(handles[i])));
-    for (int const id : pollAll(queue)) seen.push_back(id);
-    std::ranges::sort(seen);
-    BOOST_TEST(seen == all);
+    while (handles.size() < scene.departures.size()) {
+        handles.push_back(queue.offer({handles.size(), &scene}));
+        if (scene.random() % 3 == 0) depart(queue.remove(handles[scene.random() % handles.size()]));
+        if (scene.random() % 9 == 0) depart(queue.poll());
+    }
+    while (depart(queue.poll())) {}
+    BOOST_TEST(std::ranges::count(scene.departures, 1) == std::ssize(scene.departures));
+    BOOST_TEST(scene.ghosts == 0);
 }

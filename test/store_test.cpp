@@ -1,4 +1,4 @@
-// Seeded random operations on the store, for both kinds of key, against a std::map.
+// Seeded random operations on the store, for each kind of key, against a std::map.
 //
 // Copyright 2027 The DelayQueue authors. Distributed under the Boost Software License,
 // Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
@@ -167,25 +167,32 @@ private:
     DelayQueue<E> queue_;
 };
 
+// Too large to be compared as a copy.
+struct LargeJob : Job<> {
+    using Job::Job;
+    std::int64_t more = 0;
+};
+
 using Store = detail::Store<Item, std::allocator<Item>>;
-using BothKinds = std::tuple<Item, Job<>>;
+using EachKind = std::tuple<Item, Job<>, LargeJob>;
+static_assert(detail::FitsRegisters<Job<>> && !detail::FitsRegisters<LargeJob>);
 
 } // namespace
 
-BOOST_AUTO_TEST_CASE_TEMPLATE(the_queue_agrees_with_an_oracle, E, BothKinds) {
-    constexpr std::size_t run = Store::runLength;
+BOOST_AUTO_TEST_CASE_TEMPLATE(the_queue_agrees_with_an_oracle, E, EachKind) {
+    constexpr std::size_t run = detail::Store<E, std::allocator<E>>::runLength;
     for (unsigned seed = 0; seed < knob("DELAY_QUEUE_SEEDS", 3); ++seed) {
         BOOST_TEST_INFO_SCOPE("seed " << seed);
         Comparison<E> comparison(seed);
         for (std::size_t const size : {1U, 8U, 17U, 600U}) comparison.run(size, 3000);
-        for (std::size_t const size : {run / 2, run, 5 * run, run / 4})
+        for (std::size_t const size : {run / 2, run, 3 * run, run / 4})
             comparison.run(size, 50'000);
         comparison.drain();
     }
 }
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(equal_elements_keep_their_order_as_many_runs_come_and_go, E,
-                              BothKinds) {
+                              EachKind) {
     DelayQueue<E> queue;
     Values kept;
     std::vector<Handle> batch(Store::runLength);
@@ -196,6 +203,24 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(equal_elements_keep_their_order_as_many_runs_come_
         for (std::size_t i = round % 3 != 0 ? 1 : 0; i < batch.size(); ++i) queue.remove(batch[i]);
         if (round == 30) queue.shrinkToFit();
     }
+    BOOST_TEST(pollAll(queue) == kept);
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(equal_elements_keep_their_order_when_the_tickets_run_out, E,
+                              EachKind) {
+    constexpr int width = 8192; // each arrival in a reused leaf takes up to this many tickets
+    constexpr int arrivals = 5 * (detail::Heap<E, std::allocator<E>>::tickets / width);
+    std::mt19937 random(1);
+    DelayQueue<E> queue;
+    std::vector<Handle> handles(width - 2);
+    Values kept(handles.size());
+    for (int id = 0; id < arrivals; ++id) {
+        std::size_t const any =
+            id < width - 2 ? std::size_t(id) : random() % (id % 64 ? 3 : width - 2);
+        queue.remove(handles[any]);
+        handles[any] = queue.offer({kept[any] = id, 0s});
+    }
+    std::ranges::sort(kept);
     BOOST_TEST(pollAll(queue) == kept);
 }
 

@@ -12,43 +12,45 @@
 
 #include <boost/config.hpp>
 
+#include <array>
+#include <cstddef>
 #include <cstdint>
 
 namespace boost::delay_queue::detail {
 
-// `first ? a : b`, for a pointer or a 64-bit integer.
+// `x < y ? a : b`, for pointers or 64-bit integers.
 template <class Word>
-BOOST_FORCEINLINE Word choose(bool first, Word a, Word b) noexcept {
+BOOST_FORCEINLINE Word ifLess(std::uint64_t x, std::uint64_t y, Word a, Word b) noexcept {
 #if defined(__GNUC__) && defined(__x86_64__)
-    __asm__("test %1, %1; cmovz {%2, %0|%0, %2}" : "+r"(a) : "r"(unsigned{first}), "r"(b) : "cc");
-    return a;
+    __asm__("cmp {%2, %1|%1, %2}; cmovb {%3, %0|%0, %3}" : "+r"(b) : "r"(x), "r"(y), "r"(a) : "cc");
+    return b;
 #else
-    return first ? a : b;
+    return x < y ? a : b;
 #endif
 }
 
-// Two parts, chosen together. Integers compare as one number.
-template <class High>
-struct Pair {
-    High high;
-    std::uint64_t low;
-};
-
-template <class High>
-BOOST_FORCEINLINE Pair<High> choose(bool first, Pair<High> a, Pair<High> b) noexcept {
-    return {detail::choose(first, a.high, b.high), detail::choose(first, a.low, b.low)};
+template <class Word, std::size_t Size>
+BOOST_FORCEINLINE auto ifLess(std::uint64_t x, std::uint64_t y, std::array<Word, Size> a,
+                              std::array<Word, Size> b) noexcept {
+    a.front() = detail::ifLess(x, y, a.front(), b.front());
+    if constexpr (Size == 2) a.back() = detail::ifLess(x, y, a.back(), b.back());
+    return a;
 }
 
-BOOST_FORCEINLINE Pair<std::int64_t> lesser(Pair<std::int64_t> a, Pair<std::int64_t> b) noexcept {
+// Of two numbers in two parts, leaves the lesser in the first.
+BOOST_FORCEINLINE void keepLesser(std::int64_t& high, std::uint64_t& low,
+                                  std::int64_t const& otherHigh,
+                                  std::uint64_t const& otherLow) noexcept {
 #if defined(__GNUC__) && defined(__x86_64__)
-    std::int64_t scratch = b.high;
+    std::int64_t scratch = otherHigh;
     __asm__("cmp {%1, %4|%4, %1}; sbb {%0, %2|%2, %0}; cmovl {%3, %0|%0, %3}; cmovl {%4, %1|%1, %4}"
-            : "+&r"(a.high), "+&r"(a.low), "+&r"(scratch)
-            : "r"(b.high), "r"(b.low)
+            : "+&r"(high), "+&r"(low), "+&r"(scratch)
+            : "r"(otherHigh), "r"(otherLow)
             : "cc");
-    return a;
 #else
-    return choose(a.high != b.high ? a.high < b.high : a.low < b.low, a, b);
+    bool const other = otherHigh != high ? otherHigh < high : otherLow < low;
+    high = other ? otherHigh : high;
+    low = other ? otherLow : low;
 #endif
 }
 

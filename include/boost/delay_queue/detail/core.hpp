@@ -58,7 +58,7 @@ private:
 template <class E, class Allocator, class Sync>
 class Core<E, Allocator, Sync>::Transaction {
 public:
-    explicit Transaction(Core& core) : core_(core) { core_.mutex_.lock(); }
+    BOOST_FORCEINLINE explicit Transaction(Core& core) : core_(core) { core_.mutex_.lock(); }
     Transaction(Transaction const&) = delete;
     Transaction& operator=(Transaction const&) = delete;
 
@@ -114,7 +114,7 @@ public:
 
     // `source` is an E const& or an E&&.
     template <class Source>
-    Handle offer(Source&& source) {
+    BOOST_FORCEINLINE Handle offer(Source&& source) {
         if (!accepts()) return {};
         store().makeRoom();
         if constexpr (std::is_same_v<Source, E>)
@@ -146,7 +146,7 @@ public:
     }
 
     template <bool Inert = std::is_trivially_destructible_v<E>>
-    void erase(Index index) noexcept {
+    BOOST_FORCEINLINE void erase(Index index) noexcept {
         store().dequeue(index);
         discard<Inert>(index);
     }
@@ -218,7 +218,7 @@ private:
             return nullptr;
     }
 
-    Handle enqueue(Index index) noexcept {
+    BOOST_FORCEINLINE Handle enqueue(Index index) noexcept {
         Handle const handle = store().enqueue(index);
         noteArrival(index);
         return handle;

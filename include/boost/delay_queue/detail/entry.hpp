@@ -6,15 +6,21 @@
 #ifndef BOOST_DELAY_QUEUE_DETAIL_ENTRY_HPP
 #define BOOST_DELAY_QUEUE_DETAIL_ENTRY_HPP
 
+#include <boost/config.hpp>
 #include <boost/delay_queue/delayed.hpp>
 #include <boost/delay_queue/detail/choose.hpp>
+#include <boost/delay_queue/detail/prefetch.hpp>
 #include <boost/delay_queue/detail/slots.hpp>
 #include <boost/delay_queue/timed.hpp>
 
+#include <array>
+#include <bit>
 #include <concepts>
 #include <cstdint>
+#include <cstring>
 #include <limits>
 #include <memory>
+#include <type_traits>
 
 namespace boost::delay_queue::detail {
 
@@ -22,6 +28,7 @@ namespace boost::delay_queue::detail {
 template <class E>
 struct KeyOf {
     using Key = Subject<E> const*;
+    static constexpr Key blank = nullptr;
     static Key make(E const& element) noexcept { return std::addressof(detail::subject(element)); }
     static bool less(Key a, Key b) noexcept { return *a < *b; }
 };
@@ -34,51 +41,61 @@ concept HasIntegerDeadline =
 template <HasIntegerDeadline E>
 struct KeyOf<E> {
     using Key = std::int64_t;
+    static constexpr Key blank = (std::numeric_limits<Key>::max)();
     static Key make(E const& element) noexcept {
         return element.deadline.time_since_epoch().count();
     }
-    static bool less(Key a, Key b) noexcept { return a < b; }
 };
 
-// An entry names a slot and carries a ticket. Of two equal elements the older, which has the lower
-// ticket, wins. A default-constructed entry is a blank, which loses to everything.
+// An element that fits in registers can play as a copy.
 template <class E>
-class Entry {
-public:
-    Entry() noexcept {
-        if constexpr (HasIntegerDeadline<E>) parts_.high = (std::numeric_limits<Key>::max)();
+concept FitsRegisters = !HasIntegerDeadline<E> && !Pointer<E> && std::is_trivially_copyable_v<E> &&
+                        (sizeof(E) == 8 || sizeof(E) == 16);
+
+template <FitsRegisters E>
+struct KeyOf<E> {
+    using Key = std::array<std::uint64_t, sizeof(E) / 8>;
+    static constexpr Key blank{};
+    static Key make(E const& element) noexcept {
+        Key key;
+        std::memcpy(&key, std::addressof(element), sizeof key); // bit_cast would object to padding
+        return key;
     }
+    static bool less(Key a, Key b) noexcept { return std::bit_cast<E>(a) < std::bit_cast<E>(b); }
+};
 
-    Entry(E const& element, Index ticket, Index slot) noexcept
-        : parts_{KeyOf<E>::make(element), std::uint64_t{ticket} << 32U | slot} {}
+// A slot, below a ticket. Of two equal elements the older, which has the lower ticket, wins.
+using Tag = std::uint64_t;
+constexpr Tag tagOf(Index ticket, Index slot) noexcept { return Tag{ticket} << 32U | slot; }
+constexpr Index ticketOf(Tag tag) noexcept { return static_cast<Index>(tag >> 32U); }
+constexpr Index slotOf(Tag tag) noexcept { return static_cast<Index>(tag); }
 
-    [[nodiscard]] Index ticket() const noexcept { return static_cast<Index>(parts_.low >> 32U); }
-    [[nodiscard]] Index slot() const noexcept { return static_cast<Index>(parts_.low); }
-    [[nodiscard]] bool isBlank() const noexcept { return slot() == noSlot; }
-
-    // Whether it comes before `older`, having just come before `beaten`. A user's `<` is not asked
-    // about one pair twice, since a different answer would break the heap.
-    [[nodiscard]] bool overtakes(Entry older, Entry beaten) const noexcept {
-        bool const known = HasIntegerDeadline<E> ? older.isBlank() : older.slot() == beaten.slot();
-        return known || KeyOf<E>::less(parts_.high, older.parts_.high);
-    }
-
-    BOOST_FORCEINLINE friend Entry winner(Entry a, Entry b, bool bIsOlder = false) noexcept {
-        if constexpr (HasIntegerDeadline<E>) {
-            a.parts_ = lesser(a.parts_, b.parts_);
-        } else {
-            if (a.isBlank()) return b;
-            // Against a blank, `a` plays itself, which saves a branch.
-            auto const older = detail::choose(!b.isBlank() & bIsOlder, b.parts_, a.parts_);
-            auto const newer = detail::choose(!b.isBlank() & !bIsOlder, b.parts_, a.parts_);
-            a.parts_ = detail::choose(KeyOf<E>::less(newer.high, older.high), newer, older);
-        }
-        return a;
-    }
-
-private:
+// An entry with no slot is a blank, which loses to everything.
+template <class E>
+struct Entry {
     using Key = typename KeyOf<E>::Key;
-    Pair<Key> parts_{Key(), ~std::uint64_t{0}};
+
+    // Becomes the winner of itself and a rival.
+    BOOST_FORCEINLINE void play(Key const& rivalKey, Tag const& rivalTag) noexcept {
+        if constexpr (HasIntegerDeadline<E>) {
+            keepLesser(key, tag, rivalKey, rivalTag);
+        } else if (slotOf(tag) == noSlot) {
+            *this = {rivalKey, rivalTag};
+        } else {
+            if constexpr (!FitsRegisters<E>) detail::prefetch(rivalKey);
+            // `<` is asked once, whether the newer beats the older. Against a blank the entry plays
+            // itself, which saves a branch.
+            Tag const isReal = slotOf(rivalTag) != noSlot ? 1 : 0;
+            Key const older = detail::ifLess(rivalTag, tag, rivalKey, key);
+            Key const newer = detail::ifLess(tag, rivalTag * isReal, rivalKey, key);
+            Tag const wins = KeyOf<E>::less(newer, older) != (tag < rivalTag) ? 1 : 0;
+            key = detail::ifLess(wins, isReal, rivalKey, key);
+            tag = detail::ifLess(wins, isReal, rivalTag, tag);
+        }
+    }
+
+    Key key = KeyOf<E>::blank;
+    Tag tag = tagOf(noSlot, noSlot);
 };
 
 } // namespace boost::delay_queue::detail

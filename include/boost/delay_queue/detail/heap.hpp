@@ -3,7 +3,8 @@
 //
 // A change replays the matches from one leaf to the top. That path is known beforehand, so the
 // processor overlaps its loads and has no branch to guess, which a sifting heap does not allow.
-// Whatever the comparisons say, each node holds the same entry as one of its children.
+// Replays wait until the top leaves, since only then is a runner-up needed. So a timeout that is
+// set and cancelled plays a single match.
 //
 // Copyright 2027 The DelayQueue authors. Distributed under the Boost Software License,
 // Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
@@ -12,105 +13,124 @@
 #define BOOST_DELAY_QUEUE_DETAIL_HEAP_HPP
 
 #include <boost/assert.hpp>
+#include <boost/config.hpp>
+#include <boost/delay_queue/detail/entry.hpp>
+#include <boost/delay_queue/detail/radix_sort.hpp>
 #include <boost/delay_queue/detail/slots.hpp>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstddef>
+#include <span>
 #include <utility>
 #include <vector>
 
 namespace boost::delay_queue::detail {
 
-// Leaves are handed out from left to right, and an entry's ticket is firstTicket plus its leaf.
-// So tickets follow the order of arrival, and no counter can wrap.
-template <class Entry, class Allocator>
+// A ticket does two jobs: tickets rise in the order of arrival, and their low bits are the number
+// of the entry's leaf. Before they run out, repack() issues them anew.
+template <class E, class Allocator>
 class Heap {
+    using Key = typename KeyOf<E>::Key;
+
 public:
+    static constexpr Index tickets = maxSlots;
+
     Heap(Index firstTicket, Allocator const& allocator)
-        : firstTicket_(firstTicket), nodes_(Rebound<Allocator, Entry>(allocator)) {}
+        : firstTicket_(firstTicket), keys_(Rebound<Allocator, Key>(allocator)),
+          tags_(Rebound<Allocator, Tag>(allocator)),
+          changed_(Rebound<Allocator, Index>(allocator)) {}
 
-    [[nodiscard]] Entry top() const noexcept { return top_; }
+    [[nodiscard]] Entry<E> const& top() const noexcept { return top_; }
     [[nodiscard]] Index size() const noexcept { return size_; }
-    [[nodiscard]] bool hasFreeLeaf() const noexcept { return used_ < width_; }
 
-    [[nodiscard]] Index nextTicket() const noexcept { return firstTicket_ + used_; }
-
-    // Adds the entry with the next ticket. It climbs until it loses, which is soon for most.
-    void push(Entry entry) noexcept {
-        BOOST_ASSERT(hasFreeLeaf());
-        Entry* const nodes = nodes_.data();
-        std::size_t node = width_ + used_;
-        std::size_t const root = width_ >> std::bit_width(used_);
-        nodes[root] = top_; // in case the used leaves have just outgrown the last one
-        for (Entry beaten; node >= root && entry.overtakes(nodes[node], beaten); node /= 2)
-            beaten = std::exchange(nodes[node], entry);
-        top_ = nodes[root];
-        ++used_;
-        ++size_;
+    // The winners of up to `count` equal parts of the heap. The next few tops are among them.
+    [[nodiscard]] std::span<Tag const> finalists(Index count) const noexcept {
+        count = (std::min)(count, width_ / root_);
+        return {&tags_[root_ * count], count};
     }
 
-    // Replaces an entry with one that comes no sooner. Only the matches that it had won change.
-    void demote(Index ticket, Entry entry) noexcept {
-        Entry* const nodes = nodes_.data();
-        std::size_t node = width_ + (ticket - firstTicket_);
-        nodes[node] = entry;
-        // Only as far as the lowest node that spans the used leaves; those above it are blank.
-        for (Index span = used_ - 1; span != 0; span /= 2) {
-            if (nodes[node / 2].ticket() != ticket) return;
-            entry = winner(entry, nodes[node ^ 1U], (node & 1U) != 0);
-            node /= 2;
-            nodes[node] = entry;
+    [[nodiscard]] bool hasRoom() const noexcept {
+        return size_ < width_ && issued_ <= tickets - width_;
+    }
+
+    // Adds the entry `issue(ticket)`, in the leaf that was vacated last if there is one.
+    template <class Issue>
+    BOOST_FORCEINLINE void push(Issue issue) noexcept {
+        BOOST_ASSERT(size_ < width_);
+        Index leaf = vacated_;
+        if (size_++ < used_) {
+            vacated_ = ~ticketOf(tags_[width_ + leaf]);
+        } else if (leaf = used_++; (leaf & (leaf - 1)) == 0) {
+            root_ = width_ >> std::bit_width(leaf);
+            changes_ = width_; // the tree has gained a level
         }
+        Index const ticket = issued_ + leafOf(leaf - issued_);
+        issued_ = ticket + 1;
+        Entry<E> entry = issue(firstTicket_ + ticket);
+        setLazily(ticket, entry);
+        entry.play(top_.key, top_.tag);
         top_ = entry;
     }
 
-    void erase(Index ticket) noexcept {
-        demote(ticket, Entry());
-        if (--size_ == 0) used_ = 0;
+    // Replaces an entry with one that has the same ticket and comes no sooner.
+    BOOST_FORCEINLINE void demote(Index ticket, Entry<E> entry) noexcept {
+        if (ticket == ticketOf(top_.tag)) {
+            replay(nodeOf(ticket), entry);
+            if (changes_ != 0) settle();
+            top_ = at(root_);
+        } else if constexpr (HasIntegerDeadline<E>) {
+            setLazily(ticket, entry);
+        } else { // a user's `<` must not meet an element that has left
+            replay(nodeOf(ticket), entry);
+        }
     }
 
-    // Closes the gaps between the entries and leaves as many leaves free as are taken.
-    // `reissue(slot, ticket)` makes the entry that goes with each new ticket.
+    // The blank's ticket chains the vacated leaves.
+    BOOST_FORCEINLINE void erase(Index ticket) noexcept {
+        demote(ticket, {.tag = tagOf(~std::exchange(vacated_, leafOf(ticket)), noSlot)});
+        if (--size_ == 0) used_ = issued_ = 0;
+    }
+
+    // Empties a heap in which every leaf is taken, and calls `f` with its tags, in order. They come
+    // in batches, so that the waits for their slots can overlap.
+    template <class F>
+    void drain(F f) noexcept {
+        BOOST_ASSERT(size_ == width_ && keys_.size() == 2 * width_);
+        if constexpr (HasIntegerDeadline<E>) {
+            f(radixSort(keys_, tags_, changed_));
+            blank(0, 2 * width_);
+            restart(width_);
+        } else {
+            for (std::array<Tag, 128> batch{}; size_ > 0; f(batch)) {
+                for (Tag& tag : batch) erase(ticketOf(tag = top_.tag));
+            }
+        }
+    }
+
+    // Makes room, in a tree of the right width. `reissue(slot, ticket)` makes each entry anew.
     template <class Reissue>
     void repack(Reissue reissue) {
-        Index const width = widthFor(size_);
         reserve(size_); // the only step that can throw
-        Entry* const nodes = nodes_.data();
-
-        // The inner nodes are about to be replayed, so they can hold the survivors meanwhile.
-        std::size_t kept = 0;
-        for (Index leaf = 0; leaf < used_; ++leaf) {
-            Entry const entry = nodes[width_ + leaf];
-            nodes[kept] = entry;
-            kept += entry.isBlank() ? 0U : 1U;
-        }
-        for (Index leaf = 0; leaf < size_; ++leaf)
-            nodes[width + leaf] = reissue(nodes[leaf].slot(), firstTicket_ + leaf);
-        std::fill(nodes, nodes + width, Entry());
-        std::fill(nodes + width + size_, nodes + 2 * std::size_t{width}, Entry());
-        width_ = width;
-        used_ = size_;
-
-        std::size_t row = width;
-        for (std::size_t count = size_; count > 1; row /= 2) {
-            count = (count + 1) / 2;
-            for (std::size_t node = row / 2; node < row / 2 + count; ++node)
-                nodes[node] = winner(nodes[2 * node], nodes[2 * node + 1]);
-        }
-        top_ = nodes[row];
+        Index const count = size_;
+        // The inner nodes are about to be replayed, so they can hold the entries meanwhile.
+        Tag* const byAge = tags_.data();
+        std::copy_n(tags_.data() + width_, used_, byAge);
+        std::sort(byAge, byAge + used_);
+        restart(widthFor(count));
+        blank(width_, width_);
+        for (Index i = 0; i < count; ++i)
+            push([&](Index ticket) { return reissue(slotOf(byAge[i]), ticket); });
+        blank(0, width_);
     }
 
-    // After this, repacking up to `count` entries allocates nothing.
+    // After this, there is room for one more than `count` entries without allocating.
     void reserve(Index count) {
-        std::size_t const nodes = 2 * std::size_t{widthFor(count)};
-        if (nodes > nodes_.size()) nodes_.resize(nodes);
+        if (widthFor(count) / 4 > changed_.size()) resize(widthFor(count));
     }
 
-    void clear() noexcept {
-        top_ = Entry();
-        width_ = used_ = size_ = 0;
-    }
+    void clear() noexcept { restart(0); }
 
     template <class Reissue>
     void shrinkToFit(Reissue reissue) {
@@ -118,21 +138,92 @@ public:
             clear();
         else if (widthFor(size_) < width_)
             repack(reissue);
-        nodes_.resize(2 * std::size_t{width_});
-        detail::shrink(nodes_);
+        resize(width_);
+        detail::shrink(keys_);
+        detail::shrink(tags_);
+        detail::shrink(changed_);
     }
 
 private:
-    static Index widthFor(Index count) noexcept {
-        return std::bit_ceil((std::max)(2 * count, 16U));
+    template <class T>
+    using Vector = std::vector<T, Rebound<Allocator, T>>;
+
+    static Index widthFor(Index count) noexcept { return std::bit_ceil((count | 15U) + 1); }
+    [[nodiscard]] Index leafOf(Index ticket) const noexcept { return ticket & (width_ - 1); }
+    [[nodiscard]] Index nodeOf(Index ticket) const noexcept { return width_ + leafOf(ticket); }
+
+    [[nodiscard]] Entry<E> at(std::size_t node) const noexcept {
+        return {keys_[node], tags_[node]};
     }
 
-    Entry top_;
-    Index width_ = 0; // leaves; leaf i is node width_ + i, and the parent of node n is n / 2
-    Index used_ = 0;  // leaves handed out
-    Index size_ = 0;  // of those, the ones that are not blank again
+    void set(std::size_t node, Entry<E> entry) noexcept {
+        keys_[node] = entry.key;
+        tags_[node] = entry.tag;
+    }
+
+    void blank(Index first, Index count) noexcept {
+        std::fill_n(keys_.data() + first, count, Entry<E>().key);
+        std::fill_n(tags_.data() + first, count, Entry<E>().tag);
+    }
+
+    void restart(Index width) noexcept {
+        top_ = {};
+        width_ = width;
+        used_ = size_ = issued_ = 0;
+    }
+
+    BOOST_FORCEINLINE void setLazily(Index ticket, Entry<E> entry) noexcept {
+        set(nodeOf(ticket), entry);
+        if (changes_ < used_ / 4)
+            changed_[changes_++] = nodeOf(ticket);
+        else
+            changes_ = width_;
+    }
+
+    // Climbs for as long as it makes a difference.
+    BOOST_FORCEINLINE void replay(std::size_t node, Entry<E> entry) noexcept {
+        for (set(node, entry); node != root_; set(node, entry)) {
+            node ^= 1U;
+            entry.play(keys_[node], tags_[node]);
+            node /= 2;
+            if (tags_[node] == entry.tag) return;
+        }
+    }
+
+    // Replays the changed leaves or, if they are many, every match.
+    void settle() noexcept {
+        if (changes_ < width_) {
+            for (Index const node : std::span(changed_).first(changes_)) replay(node, at(node));
+        } else {
+            for (std::size_t row = width_ / 2; row >= root_; row /= 2) {
+                for (std::size_t node = row; node < row + row / root_; ++node) {
+                    Entry<E> entry = at(2 * node);
+                    entry.play(keys_[2 * node + 1], tags_[2 * node + 1]);
+                    set(node, entry);
+                }
+            }
+        }
+        changes_ = 0;
+    }
+
+    void resize(std::size_t width) {
+        keys_.resize(2 * width);
+        tags_.resize(2 * width);
+        changed_.resize(width / 4);
+    }
+
+    Entry<E> top_;
+    Index width_ = 0;   // leaves; leaf i is node width_ + i, and the parent of node n is n / 2
+    Index used_ = 0;    // leaves handed out
+    Index size_ = 0;    // of those, the ones that are not vacated
+    Index root_ = 0;    // the lowest node that spans the used leaves
+    Index vacated_ = 0; // the leaf that was vacated last
+    Index issued_ = 0;  // tickets used up
+    Index changes_ = 0; // how many of changed_ await a replay, or width_ if all leaves do
     Index firstTicket_;
-    std::vector<Entry, Rebound<Allocator, Entry>> nodes_;
+    Vector<Key> keys_; // apart from tags_, so that both are indexed without arithmetic
+    Vector<Tag> tags_;
+    Vector<Index> changed_;
 };
 
 } // namespace boost::delay_queue::detail

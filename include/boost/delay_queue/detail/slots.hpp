@@ -7,6 +7,8 @@
 #ifndef BOOST_DELAY_QUEUE_DETAIL_SLOTS_HPP
 #define BOOST_DELAY_QUEUE_DETAIL_SLOTS_HPP
 
+#include <boost/config.hpp>
+#include <boost/delay_queue/detail/prefetch.hpp>
 #include <boost/throw_exception.hpp>
 
 #include <algorithm>
@@ -73,6 +75,13 @@ public:
         return index / chunkSize < chunks_.size() && chunks_[index / chunkSize].slots;
     }
 
+    // Any index will do.
+    BOOST_FORCEINLINE void prefetch(Index index) const noexcept {
+        if (!exists(index)) return;
+        detail::prefetch(&(*this)[index]); // it may straddle two cache lines
+        detail::prefetch(reinterpret_cast<char const*>(&(*this)[index] + 1) - 1);
+    }
+
     // Builds an element in a vacant slot, which becomes held.
     template <class Source>
     Index emplace(Source&& source) {
@@ -82,6 +91,7 @@ public:
         std::construct_at(std::addressof(slot.element), std::forward<Source>(source));
         slot.serial = Slot<E>::held;
         free_ = slot.next;
+        prefetch(free_); // in a pipeline, the consumer's core has it
         ++chunks_[index / chunkSize].used;
         ++used_;
         return index;
@@ -149,7 +159,7 @@ private:
     }
 
     // Puts the vacant slots of the next chunk that has any on the free list.
-    void findVacancy() {
+    BOOST_NOINLINE void findVacancy() {
         for (; free_ == noSlot; cursor_ += chunkSize) {
             requireAtMostMaxSlots(std::size_t{cursor_} + chunkSize);
             if (allocate(cursor_ / chunkSize).used == chunkSize) continue;

@@ -1,10 +1,10 @@
 // The queued elements, their order and their handles. It knows nothing of locks or waiting.
 //
-// A new element enters a small heap, `fresh_`. When that fills, its elements are drawn off in
-// order and chained into a sorted run, and only the first of each run stands in a second heap,
-// `runs_`. Both heaps stay in cache with millions of elements, and no call moves more than one
-// small heap's worth. Runs are older than anything fresh and have the lower tickets, so equal
-// elements leave in the order they came.
+// A new element enters a small heap, `fresh_`. When that fills, its elements are sorted and
+// chained into a run, and only the first of each run stands in a second heap, `runs_`. Both heaps
+// stay in cache with millions of elements, and no call moves more than one small heap's worth.
+// Runs are older than anything fresh and have the lower tickets, so equal elements leave in the
+// order they came.
 //
 // Copyright 2027 The DelayQueue authors. Distributed under the Boost Software License,
 // Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
@@ -23,6 +23,7 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <utility>
 
 namespace boost::delay_queue::detail {
@@ -32,7 +33,8 @@ namespace boost::delay_queue::detail {
 template <class E, class Allocator>
 class Store {
 public:
-    static constexpr Index runLength = 8192;
+    // As many as can be sorted in well under a millisecond.
+    static constexpr Index runLength = HasIntegerDeadline<E> ? 16384 : 8192;
 
     // Serial numbers start from the time so that handles differ even where the count of stores
     // repeats: after 2^32 stores, or between Windows DLLs, which each keep their own.
@@ -41,7 +43,7 @@ public:
           lastSerial_(lastSerial) {}
 
     [[nodiscard]] std::size_t size() const noexcept { return size_; }
-    [[nodiscard]] Index head() const noexcept { return head_; } // noSlot if empty
+    [[nodiscard]] Index head() const noexcept { return slotOf(head_); } // noSlot if empty
     E& operator[](Index index) const noexcept { return slots_[index].element; }
 
     [[nodiscard]] Index find(Handle handle) const noexcept {
@@ -67,7 +69,7 @@ public:
 
     // All that can throw on the way to one enqueue() or link().
     void makeRoom() {
-        if (!fresh_.hasFreeLeaf()) [[unlikely]]
+        if (!fresh_.hasRoom()) [[unlikely]]
             freeLeaves();
     }
 
@@ -78,7 +80,7 @@ public:
     }
 
     // Held to queued, under a new handle.
-    Handle enqueue(Index index) noexcept {
+    BOOST_FORCEINLINE Handle enqueue(Index index) noexcept {
         Handle const handle(++lastSerial_, id_, index);
         slots_[index].serial = handle.serial_;
         ++size_;
@@ -87,7 +89,7 @@ public:
     }
 
     // Queued to held.
-    void dequeue(Index index) noexcept {
+    BOOST_FORCEINLINE void dequeue(Index index) noexcept {
         unlink(index);
         hold(index);
     }
@@ -100,7 +102,7 @@ public:
     void dequeueAll(F held) noexcept {
         fresh_.clear();
         runs_.clear();
-        head_ = noSlot;
+        elect();
         gap_ = {};
         forEach([&](Index index, E const& /*element*/) {
             hold(index);
@@ -109,32 +111,20 @@ public:
     }
 
     // Takes an element out of the order. It may change until link() or hold().
-    void unlink(Index index) noexcept {
-        closeGap();
-        Index const previous = slots_[index].previous;
-        Index const next = slots_[index].next;
-        if (previous < isFirst) {
-            gap_ = {previous, next};
-            prefetch(previous);
-            prefetch(next);
-            return;
-        }
-        Index const ticket = previous - isFirst;
-        if (ticket >= freshTickets) {
-            fresh_.erase(ticket);
-        } else if (next == noSlot) {
-            runs_.erase(ticket);
-        } else {
-            prefetchLater(slots_[next].next);
-            runs_.demote(ticket, enter(next, ticket));
-        }
+    BOOST_FORCEINLINE void unlink(Index index) noexcept {
+        // The head's ticket is at hand, so the heap need not wait for its slot to be read.
+        Index const previous = index == head() ? isFirst + ticketOf(head_) : slots_[index].previous;
+        if (previous >= isFirst + freshTickets)
+            fresh_.erase(previous - isFirst);
+        else
+            leaveRun(index);
         elect();
     }
 
     // Puts an element into the order, behind its equals.
-    void link(Index index) noexcept {
+    BOOST_FORCEINLINE void link(Index index) noexcept {
         slots_[index].next = noSlot;
-        fresh_.push(enter(index, fresh_.nextTicket()));
+        push(fresh_, index);
         elect();
     }
 
@@ -162,7 +152,7 @@ private:
     // Slot::previous is the slot before it in its run or, for a slot that stands in a heap,
     // isFirst plus its ticket.
     static constexpr Index isFirst = 2 * maxSlots;
-    static constexpr Index freshTickets = isFirst - 2 * runLength;
+    static constexpr Index freshTickets = Heap<E, Allocator>::tickets;
 
     struct Gap {
         Index previous = noSlot;
@@ -177,7 +167,11 @@ private:
     BOOST_FORCEINLINE Entry<E> enter(Index index, Index ticket) noexcept {
         Slot<E>& slot = slots_[index];
         slot.previous = isFirst + ticket;
-        return Entry<E>(slot.element, ticket, index);
+        return {KeyOf<E>::make(slot.element), tagOf(ticket, index)};
+    }
+
+    BOOST_FORCEINLINE void push(Heap<E, Allocator>& heap, Index index) noexcept {
+        heap.push([&](Index ticket) { return enter(index, ticket); });
     }
 
     auto reissue() noexcept {
@@ -185,7 +179,27 @@ private:
     }
 
     // The head is remembered, so that it is one element even if `<` changes its mind.
-    void elect() noexcept { head_ = winner(runs_.top(), fresh_.top()).slot(); }
+    BOOST_FORCEINLINE void elect() noexcept {
+        Entry<E> head = fresh_.top();
+        if (runs_.size() > 0) head.play(runs_.top().key, runs_.top().tag);
+        head_ = head.tag;
+    }
+
+    void leaveRun(Index index) noexcept {
+        closeGap();
+        Index const previous = slots_[index].previous;
+        Index const next = slots_[index].next;
+        if (previous < isFirst) {
+            gap_ = {previous, next};
+            slots_.prefetch(previous);
+            slots_.prefetch(next);
+        } else if (Index const ticket = previous - isFirst; next == noSlot) {
+            runs_.erase(ticket);
+        } else {
+            prefetchLater(slots_[next].next);
+            runs_.demote(ticket, enter(next, ticket));
+        }
+    }
 
     // The neighbours of an element taken from inside a run are far off in memory. Joining them
     // only when a run is next looked at hides the wait.
@@ -196,31 +210,29 @@ private:
         gap_ = {};
     }
 
-    // Finding a slot's page stalls the processor. In a batch, the stalls overlap.
+    // For the slot after the first of a run. Among many runs it is not needed soon, and finding its
+    // page stalls the processor; in a batch, the stalls overlap. By the time that it is needed the
+    // processor has forgotten the page, so the runs that are about to lead are fetched again.
     void prefetchLater(Index index) noexcept {
+        constexpr Index few = 64;
+        if (runs_.size() < few) return slots_.prefetch(index);
         wanted_[wantedCount_++ % wanted_.size()] = index;
         if (wantedCount_ % wanted_.size() != 0) return;
-        for (Index const wanted : wanted_) prefetch(wanted);
-    }
-
-    // Forced inline, because g++ drops a call that does nothing but prefetch.
-    BOOST_FORCEINLINE void prefetch([[maybe_unused]] Index index) const noexcept {
-#ifdef __GNUC__
-        if (!slots_.exists(index)) return;
-        __builtin_prefetch(&slots_[index]); // it may straddle two cache lines
-        __builtin_prefetch(reinterpret_cast<char const*>(&slots_[index] + 1) - 1);
-#endif
+        for (Index const wanted : wanted_) slots_.prefetch(wanted);
+        for (Tag const tag : runs_.finalists(few / 2)) {
+            if (slots_.exists(slotOf(tag))) slots_.prefetch(slots_[slotOf(tag)].next);
+        }
     }
 
     // Runs thin out as their elements leave. Allowing for that now keeps memory flat later.
     void reserveHeaps(Index count) {
-        fresh_.reserve((std::min)(count, runLength / 2));
-        if (count > runLength / 2) runs_.reserve(count / 256);
+        fresh_.reserve((std::min)(count, runLength - 1));
+        if (count >= runLength) runs_.reserve(count / 256);
     }
 
     BOOST_NOINLINE void freeLeaves() {
         reserveHeaps(size_);
-        if (fresh_.size() > runLength / 2)
+        if (fresh_.size() == runLength)
             spill();
         else
             fresh_.repack(reissue());
@@ -229,24 +241,22 @@ private:
 
     // Turns all of fresh_ into one run.
     void spill() {
-        if (!runs_.hasFreeLeaf()) runs_.repack(reissue()); // may throw, so it comes first
-        Index const first = fresh_.top().slot();
-        Index last = first;
-        fresh_.erase(fresh_.top().ticket());
-        while (fresh_.size() > 0) {
-            Index const index = fresh_.top().slot();
-            fresh_.erase(fresh_.top().ticket());
-            slots_[last].next = index;
-            slots_[index].previous = std::exchange(last, index);
-        }
-        runs_.push(enter(first, runs_.nextTicket()));
+        if (!runs_.hasRoom()) runs_.repack(reissue()); // may throw, so it comes first
+        Index const first = slotOf(fresh_.top().tag);
+        fresh_.drain([this, last = first](std::span<Tag const> tags) mutable {
+            for (Tag const tag : tags) {
+                slots_[last].next = slotOf(tag);
+                slots_[slotOf(tag)].previous = std::exchange(last, slotOf(tag));
+            }
+        });
+        push(runs_, first);
     }
 
-    Index head_ = noSlot;
+    Tag head_ = tagOf(noSlot, noSlot);
     Index size_ = 0;
     Gap gap_;
-    Heap<Entry<E>, Allocator> fresh_;
-    Heap<Entry<E>, Allocator> runs_;
+    Heap<E, Allocator> fresh_;
+    Heap<E, Allocator> runs_;
     Slots<E, Allocator> slots_;
     std::uint64_t lastSerial_;
     std::uint32_t id_ = StoreCount::value++;
