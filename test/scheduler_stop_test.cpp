@@ -203,6 +203,19 @@ BOOST_AUTO_TEST_CASE(a_shutdown_may_free_the_capture_that_owns_the_scheduler) {
     }
 }
 
+BOOST_AUTO_TEST_CASE(a_capture_that_a_shutdown_frees_finds_it_complete) {
+    int complete = 0;
+    Future const other = scheduler.schedule([] {}, 2h);
+    for (auto const delay : {1h, 3h}) {
+        auto check = onDestruction([&] {
+            complete += scheduler.awaitTermination(0s) && other.state() == TaskState::cancelled;
+        });
+        scheduler.schedule([check = std::move(check)] {}, delay);
+    }
+    BOOST_TEST(scheduler.shutdownNow() == 3U);
+    BOOST_TEST(complete == 2);
+}
+
 BOOST_AUTO_TEST_CASE(no_periodic_run_starts_after_shutdown) {
     for (int round = 0; round < 300; ++round) {
         std::atomic<int> runs = 0;

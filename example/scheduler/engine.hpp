@@ -45,12 +45,13 @@ struct Engine : std::enable_shared_from_this<Engine<Clock>> {
         using Task::Task;
 
         virtual void call(std::stop_token const& stop) = 0;
-        virtual TimePoint nextDue() = 0;
+        virtual TimePoint nextDue() = 0; // of a periodic task
 
-        void dequeue() final {
+        std::shared_ptr<Task> dequeue() final {
             auto const alive = engine->shared_from_this(); // this job may be all that it waits for
-            alive->queue.remove(handle);
+            auto element = alive->queue.remove(handle);
             alive->noteProgress();
+            return element ? std::move(element->value) : nullptr;
         }
 
         [[nodiscard]] std::chrono::nanoseconds delay() const final {
@@ -60,14 +61,17 @@ struct Engine : std::enable_shared_from_this<Engine<Clock>> {
         Engine* engine = nullptr; // it lives as long as any of its jobs is scheduled
         boost::delay_queue::Handle handle;
         TimePoint due;
+        std::shared_ptr<Job> nextWithdrawn;
     };
 
     using Element = boost::delay_queue::Timed<std::shared_ptr<Job>, Clock>;
 
     explicit Engine(ErrorHandler handler) : onError(std::move(handler)) {}
 
-    // With the job's mutex held. False once the queue is closed.
-    bool enqueue(std::shared_ptr<Job> const& job, TimePoint due) {
+    // False once the queue is closed. A periodic job's mutex must be held, since its runner will
+    // write the handle too.
+    template <std::derived_from<Job> J>
+    bool enqueue(std::shared_ptr<J> const& job, TimePoint due) {
         job->due = due;
         job->handle = queue.offer({job, due});
         return static_cast<bool>(job->handle);
@@ -92,7 +96,7 @@ struct Engine : std::enable_shared_from_this<Engine<Clock>> {
         if (job->state != TaskState::scheduled) return false; // cancelled on its way here
         if (job->periodic && closed) {                        // shutdown() missed it on its way
             lock.unlock();
-            job->cancel();
+            job->cancel(job);
             return false;
         }
         job->state = TaskState::running;
@@ -109,11 +113,9 @@ struct Engine : std::enable_shared_from_this<Engine<Clock>> {
 
         job->dropCallable();
         lock.lock();
-        if (job->state == TaskState::running)
-            job->state = error ? TaskState::failed : TaskState::done;
+        TaskState const outcome = error ? TaskState::failed : TaskState::done;
         job->error = error;
-        job->runner = {};
-        job->ended.notify_all();
+        job->end(job->state == TaskState::running ? outcome : job->state);
         return true;
     }
 
@@ -147,10 +149,38 @@ struct Engine : std::enable_shared_from_this<Engine<Clock>> {
         return goOn;
     }
 
-    void close() {
+    // Closes the queue, cancels its periodic jobs or all of them, and returns how many. It
+    // allocates nothing, and frees the captures last, since one may own the scheduler.
+    std::size_t shutDown(bool now) {
+        auto const alive = this->shared_from_this();
         closed = true;
+        ++withdrawing;
         queue.close();
+        std::shared_ptr<Job> withdrawn;
+        queue.removeIf([&](Element const& element) {
+            if (!now && !element.value->periodic) return false;
+            element.value->nextWithdrawn = std::exchange(withdrawn, element.value);
+            return true;
+        });
+
+        std::size_t count = 0;
+        std::shared_ptr<Job> cancelled;
+        while (auto const job = pop(withdrawn)) {
+            std::lock_guard const lock(job->mutex);
+            if (job->state != TaskState::scheduled) continue; // its future was quicker
+            job->end(TaskState::cancelled);
+            job->nextWithdrawn = std::exchange(cancelled, job);
+            ++count;
+        }
+        --withdrawing;
         noteProgress();
+        if (now) stopSource.request_stop();
+        while (auto const job = pop(cancelled)) job->dropCallable();
+        return count;
+    }
+
+    static std::shared_ptr<Job> pop(std::shared_ptr<Job>& list) noexcept {
+        return list ? std::exchange(list, std::move(list->nextWithdrawn)) : nullptr;
     }
 
     void noteProgress() {
@@ -162,8 +192,9 @@ struct Engine : std::enable_shared_from_this<Engine<Clock>> {
     bool awaitTermination(std::chrono::steady_clock::time_point deadline) {
         std::unique_lock lock(mutex);
         if (runners.contains(std::this_thread::get_id())) throwSelfWait();
-        return progress.wait_until(lock, deadline,
-                                   [this] { return runners.empty() && queue.isDrained(); });
+        return progress.wait_until(lock, deadline, [this] {
+            return runners.empty() && queue.isDrained() && withdrawing == 0;
+        });
     }
 
     boost::delay_queue::DelayQueue<Element> queue;
@@ -171,7 +202,7 @@ struct Engine : std::enable_shared_from_this<Engine<Clock>> {
     std::stop_source stopSource;
     std::stop_token const stop = stopSource.get_token();
     std::atomic<bool> closed = false; // as the queue is, but without taking its lock
-    std::atomic<bool> cancelsAll = false;
+    std::atomic<int> withdrawing = 0; // shutdowns whose jobs have left the queue and not yet ended
 
     std::mutex mutex;
     std::condition_variable progress;

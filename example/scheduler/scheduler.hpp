@@ -62,11 +62,7 @@ public:
 
     /// After shutdown() it waits for the one-shots. Otherwise it begins with shutdownNow().
     ~Scheduler() {
-        // A shutdown that is under way may be what has led here, by freeing a capture.
-        if (engine_->closed && !engine_->cancelsAll && !workers_.empty())
-            shutdown();
-        else
-            shutdownNow();
+        if (!engine_->closed || workers_.empty()) shutdownNow();
         for (std::thread& worker : workers_) {
             if (worker.get_id() == std::this_thread::get_id())
                 worker.detach();
@@ -114,26 +110,11 @@ public:
     [[nodiscard]] std::size_t pending() const { return engine_->queue.size(); }
 
     /// Refuses new tasks and cancels the periodic ones. One-shots still run on time.
-    void shutdown() {
-        engine_->close();
-        std::vector<std::shared_ptr<detail::Task>> periodic;
-        engine_->queue.forEach([&](auto const& element) {
-            if (element.value->periodic) periodic.push_back(element.value);
-        });
-        for (auto const& task : periodic) task->cancel();
-    }
+    void shutdown() { engine_->shutDown(false); }
 
     /// Cancels every waiting task, and asks the running ones to stop. Returns how many it
     /// cancelled.
-    std::size_t shutdownNow() {
-        auto const engine = engine_; // a capture may own this scheduler
-        engine->close();
-        engine->cancelsAll = true;
-        std::size_t cancelled = 0;
-        while (auto const head = engine->queue.peek()) cancelled += head->value->cancel() ? 1U : 0U;
-        engine->stopSource.request_stop();
-        return cancelled;
-    }
+    std::size_t shutdownNow() { return engine_->shutDown(true); }
 
     /// Waits until the scheduler is shut down and has nothing left to run.
     template <Duration D>
@@ -174,12 +155,12 @@ private:
     template <class R, class F, class Next>
     ScheduledFuture<R> submit(F f, TimePoint due, Next next) {
         auto job = std::make_shared<Job<R, F, Next>>(std::move(f), next);
-        auto& result = job->result;
         job->engine = engine_.get();
-        std::shared_ptr<typename Engine::Job> task = std::move(job);
-        if (std::lock_guard const lock(task->mutex); !engine_->enqueue(task, due))
-            throw QueueClosed();
-        return {std::move(task), result};
+        std::unique_lock lock(job->mutex, std::defer_lock);
+        if (job->periodic) lock.lock();
+        if (!engine_->enqueue(job, due)) throw QueueClosed();
+        auto& result = job->result;
+        return {std::move(job), result};
     }
 
     // A negative delay counts as none, and a time before the epoch as the epoch.

@@ -53,36 +53,46 @@ struct Task {
     Task& operator=(Task const&) = delete;
     virtual ~Task() = default;
 
-    virtual void dequeue() = 0;
+    // Returns the queue's reference to the task, if it still had one.
+    virtual std::shared_ptr<Task> dequeue() = 0;
     virtual void dropCallable() noexcept = 0;
     [[nodiscard]] virtual std::chrono::nanoseconds delay() const = 0;
 
-    bool cancel() {
+    // `self` may be one of the task's own captures.
+    bool cancel(std::shared_ptr<Task> const& self) {
         std::unique_lock lock(mutex);
         if (state == TaskState::running && periodic) {
             state = TaskState::cancelled; // its runner does the rest
             return true;
         }
         if (state != TaskState::scheduled) return false;
-        state = TaskState::cancelled;
-        dequeue();
+        std::shared_ptr<Task> keepAlive = dequeue();
+        if (!keepAlive) keepAlive = self;
+        end(TaskState::cancelled);
         lock.unlock();
         dropCallable();
-        ended.notify_all();
         return true;
+    }
+
+    // With the mutex held.
+    void end(TaskState outcome) noexcept {
+        state = outcome;
+        runner = {};
+        if (ended) ended->notify_all();
     }
 
     bool waitUntil(std::chrono::steady_clock::time_point deadline) {
         std::unique_lock lock(mutex);
         if (runner == std::this_thread::get_id()) throwSelfWait();
-        return ended.wait_until(lock, deadline, [this] {
+        if (!ended) ended.emplace();
+        return ended->wait_until(lock, deadline, [this] {
             return state > TaskState::running && runner == std::thread::id();
         });
     }
 
     std::mutex mutex;
-    std::condition_variable ended;
-    std::thread::id runner; // set while a run is under way
+    std::optional<std::condition_variable> ended; // most tasks are never waited for
+    std::thread::id runner;                       // set while a run is under way
     std::exception_ptr error;
     TaskState state = TaskState::scheduled;
     bool const periodic;
@@ -135,10 +145,7 @@ public:
     }
 
     /// True if this call is the reason that no further run starts.
-    bool cancel() const {
-        auto const keepAlive = task_; // this future may be one of the task's own captures
-        return task().cancel();
-    }
+    bool cancel() const { return task().cancel(task_); }
 
     /// The time until the next run is due, or since the last one was.
     [[nodiscard]] std::chrono::nanoseconds getDelay() const {
