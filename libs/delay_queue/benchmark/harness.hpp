@@ -54,13 +54,16 @@ private:
 inline Count nowInTicks() { return Clock::now().time_since_epoch().count(); }
 inline Clock::time_point instant(Count ticks) { return Clock::time_point(nanoseconds(ticks)); }
 
-// Wall time, the CPU time of all threads, and how often they slept, for each of `count` elements.
+// Wall time, the CPU time of all threads, and how often the threads that `f` waits for slept, for
+// each of `count` elements.
 template <class F>
 Figures timed(Count count, F f) {
     auto const sleeps = [] {
-        rusage usage{};
-        getrusage(RUSAGE_SELF, &usage);
-        return usage.ru_nvcsw;
+        rusage all{};
+        rusage own{};
+        getrusage(RUSAGE_SELF, &all);
+        getrusage(RUSAGE_THREAD, &own);
+        return all.ru_nvcsw - own.ru_nvcsw;
     };
     auto const each = [count](auto total) { return double(total) / double(count); };
     auto const sleepsBefore = sleeps();
