@@ -16,13 +16,22 @@ namespace {
 std::atomic<int> sleeps;
 std::atomic<int> timedSleeps;
 std::atomic<int> signals;
+std::function<void()> afterSignal;
 
 struct CountingSync : detail::ThreadSync {
     class Sleeper final : public detail::Waiter {
     public:
-        void wake() noexcept override {
+        void wake() noexcept override { beginWake()->finishWake(); }
+
+        Waiter* beginWake() noexcept override {
             ++signals;
-            real_.wake();
+            real_.beginWake();
+            return this;
+        }
+
+        void finishWake() noexcept override {
+            real_.finishWake();
+            if (afterSignal) afterSignal();
         }
 
         void sleep(detail::Instant until, detail::Instant spinFrom) {
@@ -111,6 +120,16 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(a_wait_is_not_a_busy_loop, E, BothKinds) {
     queue.offer(2, 10'100us);
     BOOST_TEST(queue.poll(1h) == 2);
     BOOST_TEST(sleeps <= 12); // three, unless the platform's timer is coarse
+}
+
+BOOST_AUTO_TEST_CASE(a_thread_is_signalled_once_the_lock_is_free) {
+    Counted<> queue;
+    Call take = queue.sleepingTake();
+    int taken = 0;
+    afterSignal = [&] { taken = take.get(); };
+    queue.offer(7, 0s);
+    afterSignal = nullptr;
+    BOOST_TEST(taken == 7);
 }
 
 BOOST_AUTO_TEST_CASE(a_wake_up_that_comes_before_the_sleep_is_kept) {

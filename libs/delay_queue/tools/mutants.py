@@ -14,8 +14,8 @@ COPY = Path(".build/mutant")
 
 # What is removed, the header, the code, what replaces it, and the test that must notice.
 MUTANTS = [
-    ("waking a consumer", "detail/core.hpp", ") wakeConsumer();", ") {}", "schedules"),
-    ("waking a producer", "detail/core.hpp", ") wakeProducer();", ") {}", "schedules"),
+    ("waking a consumer", "detail/core.hpp", "concernsConsumers ? wakeConsumer()", "concernsConsumers && false ? wakeConsumer()", "schedules"),
+    ("waking a producer", "detail/core.hpp", "return producerAlarm().look;", "return (void)this, never;", "schedules"),
     ("waking a producer on close", "detail/core.hpp",
      "isClosed() || hasRoom() ?", "hasRoom() ?", "schedules"),
     ("waking for an offered or retried head", "detail/core.hpp",
@@ -24,9 +24,11 @@ MUTANTS = [
      "store().link(index);\n                noteArrival(index);", "store().link(index);", "schedules"),
     ("waking a new leader", "detail/core.hpp",
      "&list == &consumers()) leaderMayOversleep_ = true;", "&list == &consumers()) {}", "schedules"),
-    ("waking on a drained queue", "detail/core.hpp", "_ || isDrained();", "_;", "schedules"),
+    ("waking on a drained queue", "detail/core.hpp", "_ || isDrained())", "_)", "schedules"),
     ("waking when getDelay() throws", "detail/core.hpp", "return atOnce; //", "return never; //", "waiting"),
-    ("the signal", "detail/wait_list.hpp", "leader.wake();", "", "schedules"),
+    ("the signal", "detail/wait_list.hpp", "= leader.beginWake())", "= nullptr)", "schedules"),
+    ("finishing a consumer's wake-up", "detail/core.hpp", "consumer->finishWake();", "{}", "waiting"),
+    ("finishing a producer's wake-up", "detail/core.hpp", "producer->finishWake();", "{}", "capacity"),
     ("the promotion of a follower", "detail/wait_list.hpp",
      "successor.leads_ = true;\n        leaders_.push_back(successor);",
      "successor.leads_ = true;\n        leaders_.push_back(successor);\n"

@@ -73,7 +73,8 @@ private:
         if (alarm().due == atOnce) [[likely]]
             return true;
         if constexpr (Duration<T>)
-            return sleep(transaction, list, alarm, deadlineAfter(Sync::now(), timeout), stop);
+            return timeout > T::zero() &&
+                   sleep(transaction, list, alarm, deadlineAfter(Sync::now(), timeout), stop);
         else
             return sleep(transaction, list, alarm, toDeadline<typename T::clock>(timeout), stop);
     }

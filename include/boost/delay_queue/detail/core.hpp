@@ -63,9 +63,12 @@ public:
     Transaction& operator=(Transaction const&) = delete;
 
     BOOST_FORCEINLINE ~Transaction() {
-        bool const concernsConsumers = leaderMayOversleep_ || isDrained();
-        if (concernsConsumers && !consumers().empty()) wakeConsumer();
-        if (!producers().empty()) wakeProducer();
+        bool const concernsConsumers = (leaderMayOversleep_ || isDrained()) && !consumers().empty();
+        if (concernsConsumers || !producers().empty()) {
+            unlockAndWake(concernsConsumers);
+            if (discarded_ == noSlot) return;
+            core_.mutex_.lock();
+        }
         if constexpr (!std::is_trivially_destructible_v<E>) {
             while (discarded_ != noSlot) destroyDiscarded();
         }
@@ -245,13 +248,17 @@ private:
         store().release(index);
     }
 
-    // These restore the invariant of the wait lists. A removal can only make the head later.
-    BOOST_NOINLINE void wakeProducer() const noexcept {
-        producers().wakeBy([this] { return producerAlarm().look; });
+    // Restores the invariant of the wait lists. A removal can only make the head later.
+    BOOST_NOINLINE void unlockAndWake(bool concernsConsumers) const noexcept {
+        Waiter* const consumer = concernsConsumers ? wakeConsumer() : nullptr;
+        Waiter* const producer = producers().wakeBy([this] { return producerAlarm().look; });
+        core_.mutex_.unlock();
+        if (consumer != nullptr) consumer->finishWake();
+        if (producer != nullptr) producer->finishWake();
     }
 
-    BOOST_NOINLINE void wakeConsumer() const noexcept {
-        consumers().wakeBy([this] {
+    [[nodiscard]] Waiter* wakeConsumer() const noexcept {
+        return consumers().wakeBy([this] {
             try {
                 return consumerAlarm().look;
             } catch (...) {

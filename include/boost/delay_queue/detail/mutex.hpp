@@ -39,6 +39,8 @@ private:
     using Clock = std::chrono::steady_clock;
     using Micros = std::chrono::microseconds;
 
+    static constexpr std::chrono::nanoseconds transferTime{300};
+
     bool tryLock() noexcept { return !locked_.exchange(true, std::memory_order_acquire); }
 
     bool seizeWithin(Micros time) noexcept {
@@ -56,11 +58,12 @@ private:
         std::lock_guard const firstInLine(line_);
 
         // While others are making call after call, standing back lets them keep the data in their
-        // cache, which a pipeline's throughput depends on.
+        // cache, which a pipeline's throughput depends on. If their calls are further apart than
+        // moving the data takes, it is better to work side by side.
         for (std::chrono::nanoseconds pause(500); pause <= Micros(32); pause *= 4) {
             unsigned const before = turns_.load(std::memory_order_relaxed);
             for (auto const end = Clock::now() + pause; Clock::now() < end;) {}
-            if (turns_.load(std::memory_order_relaxed) == before) break;
+            if (turns_.load(std::memory_order_relaxed) - before <= pause / transferTime) break;
         }
 
         // Then it is our turn. If that takes long, the holder is busy or has been preempted.

@@ -43,10 +43,19 @@ struct ThreadSync {
     // Where one thread sleeps. Having its own condition variable, it can be woken alone.
     class Sleeper final : public Waiter {
     public:
-        void wake() noexcept override {
+        ~Sleeper() { std::lock_guard const afterFinishWake(mutex_); }
+
+        void wake() noexcept override { beginWake()->finishWake(); }
+
+        Waiter* beginWake() noexcept override {
+            mutex_.lock();
             woken_ = true;
-            { std::lock_guard const betweenCheckAndWait(mutex_); }
+            return this;
+        }
+
+        void finishWake() noexcept override {
             condition_.notify_one();
+            mutex_.unlock();
         }
 
         // Returns at `until`, after wake(), or spuriously. From `spinFrom` on it keeps the CPU.

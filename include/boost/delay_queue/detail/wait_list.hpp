@@ -12,6 +12,7 @@
 #include <boost/intrusive/list.hpp>
 
 #include <algorithm>
+#include <functional>
 
 namespace boost::delay_queue::detail {
 
@@ -29,6 +30,11 @@ public:
         asleep_ = true;
         return alarm_;
     }
+
+    // wake() in two halves, around the release of the queue's lock: a thread that woke under the
+    // lock could take its holder's CPU. Returns this if there is a second half.
+    virtual Waiter* beginWake() noexcept { return wake(), nullptr; }
+    virtual void finishWake() noexcept {}
 
     // The queue is being destroyed. Only asynchronous operations can be waiting by then.
     virtual void abandon() noexcept {}
@@ -81,16 +87,20 @@ public:
     }
 
     // Wakes the leaders that would sleep past `time()`, which is asked only if one is asleep.
+    // Returns the one, if any, that is owed a finishWake(): only the threads' leader can be.
     template <class Time>
-    void wakeBy(Time time) noexcept {
+    [[nodiscard]] Waiter* wakeBy(Time time) noexcept {
+        if (std::none_of(leaders_.begin(), leaders_.end(), std::mem_fn(&Waiter::asleep_)))
+            return nullptr;
+        Instant const alarm = time();
+        Waiter* unfinished = nullptr;
         for (Waiter& leader : leaders_) {
-            if (!leader.asleep_) continue;
-            Instant const alarm = time();
-            if (alarm >= leader.alarm_) continue;
+            if (!leader.asleep_ || alarm >= leader.alarm_) continue;
             leader.alarm_ = alarm;
             leader.asleep_ = false;
-            leader.wake();
+            if (Waiter* const begun = leader.beginWake()) unfinished = begun;
         }
+        return unfinished;
     }
 
     void abandonAll() noexcept {
