@@ -195,6 +195,18 @@ BOOST_AUTO_TEST_CASE(the_order_is_the_users_and_the_delay_is_asked_afresh) {
     BOOST_TEST(pollAll(queue) == (Values{1, 2}));
 }
 
+BOOST_AUTO_TEST_CASE(a_small_element_is_compared_as_a_const_lvalue) {
+    struct Picky : Job<> {
+        using Job::Job;
+        bool operator<(Picky const& other) const& { return deadline < other.deadline; }
+        bool operator<(Picky const&) const&& = delete;
+        bool operator<(Picky&) = delete;
+    };
+    DelayQueue<Picky> queue;
+    for (int const id : {2, 3, 1}) queue.offer({id, (id - 4) * 1s});
+    BOOST_TEST(pollAll(queue) == (Values{1, 2, 3}));
+}
+
 BOOST_AUTO_TEST_CASE(an_inconsistent_order_loses_nothing_and_never_meets_what_has_left) {
     struct Scene {
         std::mt19937 random{1};

@@ -55,9 +55,11 @@ struct Scene {
     }
 
     void verify() {
+        auto const first = queue.poll(); // before an offer can mend anything
         accept(queue.offer(Fragile(-9)), -9);
         Values found = pollAll(queue);
         BOOST_REQUIRE(std::ranges::is_sorted(found));
+        if (first) found.push_back(first->value);
         for (Fragile const& element : out) found.push_back(element.value);
         std::ranges::sort(found);
         std::ranges::sort(expected);
@@ -171,8 +173,10 @@ BOOST_AUTO_TEST_CASE(observers_and_memory) {
     failEveryStep([](Scene& s) { s.queue.reserve(5000); }, small);
     failEveryStep(
         [](Scene& s) {
-            s.queue.removeIf([](Fragile const& e) { return e.value > 2; });
-            s.expected.resize(3);
+            // The oldest go too, so that shrinking moves those that stay.
+            auto const goes = [](int value) { return value < 2 || value > 6; };
+            s.queue.removeIf([&](Fragile const& e) { return goes(e.value); });
+            std::erase_if(s.expected, goes);
             s.queue.shrinkToFit();
         },
         {600, runLength + 1});

@@ -6,6 +6,9 @@
 #include "support/allocator.hpp"
 #include "support/elements.hpp"
 
+#include <boost/interprocess/allocators/allocator.hpp>
+#include <boost/interprocess/managed_heap_memory.hpp>
+
 #include <cstdint>
 #include <random>
 
@@ -89,6 +92,16 @@ BOOST_FIXTURE_TEST_CASE(kept_handles_keep_nothing_alive, Measured<Timed<std::sha
     for (Handle& handle : handles) queue.remove(handle = queue.offer({shared, 1h}));
     BOOST_TEST(shared.use_count() == 1);
     BOOST_TEST(account.bytes < 20'000U);
+}
+
+BOOST_AUTO_TEST_CASE(an_allocator_may_have_its_own_kind_of_pointer) {
+    using Memory = boost::interprocess::managed_heap_memory;
+    using Allocator = boost::interprocess::allocator<Item, Memory::segment_manager>;
+    Memory memory(4'000'000);
+    DelayQueue<Item, Allocator> queue({}, Allocator(memory.get_segment_manager()));
+    Values all(20'000);
+    for (int id = 0; int& value : all) queue.offer({value = id++, 0s});
+    BOOST_TEST(pollAll(queue) == all);
 }
 
 BOOST_AUTO_TEST_CASE(destruction_destroys_the_elements_and_frees_everything) {

@@ -66,6 +66,7 @@ public:
         bool const concernsConsumers = (leaderMayOversleep_ || isDrained()) && !consumers().empty();
         if (concernsConsumers || !producers().empty()) {
             unlockAndWake(concernsConsumers);
+            // After an offer or a close, which discard nothing, the queue may be gone by now.
             if (discarded_ == noSlot) return;
             core_.mutex_.lock();
         }

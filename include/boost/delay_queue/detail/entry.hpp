@@ -61,7 +61,11 @@ struct KeyOf<E> {
         std::memcpy(&key, std::addressof(element), sizeof key); // bit_cast would object to padding
         return key;
     }
-    static bool less(Key a, Key b) noexcept { return std::bit_cast<E>(a) < std::bit_cast<E>(b); }
+    static bool less(Key a, Key b) noexcept {
+        E const& left = std::bit_cast<E>(a);
+        E const& right = std::bit_cast<E>(b);
+        return left < right;
+    }
 };
 
 // A slot, below a ticket. Of two equal elements the older, which has the lower ticket, wins.
@@ -83,14 +87,14 @@ struct Entry {
             *this = {rivalKey, rivalTag};
         } else {
             if constexpr (!FitsRegisters<E>) detail::prefetch(rivalKey);
-            // `<` is asked once, whether the newer beats the older. Against a blank the entry plays
-            // itself, which saves a branch.
-            Tag const isReal = slotOf(rivalTag) != noSlot ? 1 : 0;
+            // `<` is asked once, whether the newer beats the older. A blank rival is neither, so
+            // the entry then plays itself and stays, which saves a branch.
+            Tag const rivalIsReal = slotOf(rivalTag) != noSlot ? 1 : 0;
             Key const older = detail::ifLess(rivalTag, tag, rivalKey, key);
-            Key const newer = detail::ifLess(tag, rivalTag * isReal, rivalKey, key);
-            Tag const wins = KeyOf<E>::less(newer, older) != (tag < rivalTag) ? 1 : 0;
-            key = detail::ifLess(wins, isReal, rivalKey, key);
-            tag = detail::ifLess(wins, isReal, rivalTag, tag);
+            Key const newer = detail::ifLess(tag, rivalTag * rivalIsReal, rivalKey, key);
+            Tag const holdsOut = KeyOf<E>::less(newer, older) != (tag < rivalTag) ? 1 : 0;
+            key = detail::ifLess(holdsOut, rivalIsReal, rivalKey, key); // only if 0 < 1
+            tag = detail::ifLess(holdsOut, rivalIsReal, rivalTag, tag);
         }
     }
 

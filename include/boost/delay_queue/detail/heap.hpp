@@ -28,6 +28,9 @@
 
 namespace boost::delay_queue::detail {
 
+// Whatever a user's `<` says, an entry in an inner node is also in one of its children, so a replay
+// from its leaf finds every copy. Integer keys can be left behind until the next replay.
+//
 // A ticket does two jobs: tickets rise in the order of arrival, and their low bits are the number
 // of the entry's leaf. Before they run out, repack() issues them anew.
 template <class E, class Allocator>
@@ -59,14 +62,8 @@ public:
     template <class Issue>
     BOOST_FORCEINLINE void push(Issue issue) noexcept {
         BOOST_ASSERT(size_ < width_);
-        Index leaf = vacated_;
-        if (size_++ < used_) {
-            vacated_ = ~ticketOf(tags_[width_ + leaf]);
-        } else if (leaf = used_++; (leaf & (leaf - 1)) == 0) {
-            root_ = width_ >> std::bit_width(leaf);
-            changes_ = width_; // the tree has gained a level
-        }
-        Index const ticket = issued_ + leafOf(leaf - issued_);
+        Index const leaf = size_++ < used_ ? reuseLeaf() : addLeaf();
+        Index const ticket = issued_ + leafOf(leaf - issued_); // the next that goes with this leaf
         issued_ = ticket + 1;
         Entry<E> entry = issue(firstTicket_ + ticket);
         setLazily(ticket, entry);
@@ -87,7 +84,7 @@ public:
         }
     }
 
-    // The blank's ticket chains the vacated leaves.
+    // The blank names the leaf vacated before it, complemented so as to be later than any ticket.
     BOOST_FORCEINLINE void erase(Index ticket) noexcept {
         demote(ticket, {.tag = tagOf(~std::exchange(vacated_, leafOf(ticket)), noSlot)});
         if (--size_ == 0) used_ = issued_ = 0;
@@ -99,12 +96,19 @@ public:
     void drain(F f) noexcept {
         BOOST_ASSERT(size_ == width_ && keys_.size() == 2 * width_);
         if constexpr (HasIntegerDeadline<E>) {
-            f(radixSort(keys_, tags_, changed_));
+            f(radixSort({keys_.data(), keys_.size()}, {tags_.data(), tags_.size()},
+                        {changed_.data(), changed_.size()}));
             blank(0, 2 * width_);
             restart(width_);
         } else {
-            for (std::array<Tag, 128> batch{}; size_ > 0; f(batch)) {
-                for (Tag& tag : batch) erase(ticketOf(tag = top_.tag));
+            std::array<Tag, 128> batch{};
+            BOOST_ASSERT(size_ % batch.size() == 0);
+            while (size_ > 0) {
+                for (Tag& tag : batch) {
+                    tag = top_.tag;
+                    erase(ticketOf(tag));
+                }
+                f(batch);
             }
         }
     }
@@ -148,6 +152,8 @@ private:
     template <class T>
     using Vector = std::vector<T, Rebound<Allocator, T>>;
 
+    static constexpr Index allChanged = ~Index{0};
+
     static Index widthFor(Index count) noexcept { return std::bit_ceil((count | 15U) + 1); }
     [[nodiscard]] Index leafOf(Index ticket) const noexcept { return ticket & (width_ - 1); }
     [[nodiscard]] Index nodeOf(Index ticket) const noexcept { return width_ + leafOf(ticket); }
@@ -172,12 +178,24 @@ private:
         used_ = size_ = issued_ = 0;
     }
 
+    Index reuseLeaf() noexcept {
+        return std::exchange(vacated_, ~ticketOf(tags_[width_ + vacated_]));
+    }
+
+    Index addLeaf() noexcept {
+        if ((used_ & (used_ - 1)) == 0) { // the tree gains a level
+            root_ = width_ >> std::bit_width(used_);
+            changes_ = allChanged;
+        }
+        return used_++;
+    }
+
     BOOST_FORCEINLINE void setLazily(Index ticket, Entry<E> entry) noexcept {
         set(nodeOf(ticket), entry);
         if (changes_ < used_ / 4)
             changed_[changes_++] = nodeOf(ticket);
         else
-            changes_ = width_;
+            changes_ = allChanged;
     }
 
     // Climbs for as long as it makes a difference.
@@ -192,8 +210,8 @@ private:
 
     // Replays the changed leaves or, if they are many, every match.
     void settle() noexcept {
-        if (changes_ < width_) {
-            for (Index const node : std::span(changed_).first(changes_)) replay(node, at(node));
+        if (changes_ != allChanged) {
+            for (Index const node : std::span(changed_.data(), changes_)) replay(node, at(node));
         } else {
             for (std::size_t row = width_ / 2; row >= root_; row /= 2) {
                 for (std::size_t node = row; node < row + row / root_; ++node) {
@@ -219,7 +237,7 @@ private:
     Index root_ = 0;    // the lowest node that spans the used leaves
     Index vacated_ = 0; // the leaf that was vacated last
     Index issued_ = 0;  // tickets used up
-    Index changes_ = 0; // how many of changed_ await a replay, or width_ if all leaves do
+    Index changes_ = 0; // how many of changed_ await a replay, or allChanged
     Index firstTicket_;
     Vector<Key> keys_; // apart from tags_, so that both are indexed without arithmetic
     Vector<Tag> tags_;

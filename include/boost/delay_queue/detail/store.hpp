@@ -15,6 +15,7 @@
 #include <boost/config.hpp>
 #include <boost/delay_queue/detail/entry.hpp>
 #include <boost/delay_queue/detail/heap.hpp>
+#include <boost/delay_queue/detail/scope_exit.hpp>
 #include <boost/delay_queue/detail/slots.hpp>
 #include <boost/delay_queue/handle.hpp>
 
@@ -142,10 +143,10 @@ public:
     }
 
     void shrinkToFit() {
+        ScopeExit const reelect([this] { elect(); }); // a step may throw after reissuing tickets
         slots_.shrinkToFit();
         fresh_.shrinkToFit(reissue());
         runs_.shrinkToFit(reissue());
-        elect();
     }
 
 private:
@@ -243,9 +244,9 @@ private:
     void spill() {
         if (!runs_.hasRoom()) runs_.repack(reissue()); // may throw, so it comes first
         Index const first = slotOf(fresh_.top().tag);
-        fresh_.drain([this, last = first](std::span<Tag const> tags) mutable {
+        fresh_.drain([this, last = noSlot](std::span<Tag const> tags) mutable {
             for (Tag const tag : tags) {
-                slots_[last].next = slotOf(tag);
+                if (last != noSlot) slots_[last].next = slotOf(tag);
                 slots_[slotOf(tag)].previous = std::exchange(last, slotOf(tag));
             }
         });

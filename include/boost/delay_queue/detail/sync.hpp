@@ -47,6 +47,7 @@ struct ThreadSync {
 
         void wake() noexcept override { beginWake()->finishWake(); }
 
+        // The mutex stays locked until finishWake(), which keeps this sleeper alive.
         Waiter* beginWake() noexcept override {
             mutex_.lock();
             woken_ = true;
