@@ -203,6 +203,21 @@ BOOST_AUTO_TEST_CASE(a_shutdown_may_free_the_capture_that_owns_the_scheduler) {
     }
 }
 
+BOOST_AUTO_TEST_CASE(every_capture_is_freed_before_one_that_owns_the_scheduler_joins_it) {
+    for (auto const ownerDelay : {1h, 3h}) {
+        auto owner = std::make_shared<Scheduler>();
+        Scheduler& owned = *owner;
+        std::promise<void> promise;
+        Future const running = owned.schedule([f = promise.get_future()] { f.wait(); }, 0s);
+        waitUntil([&] { return running.state() == TaskState::running; });
+        if (ownerDelay < 2h) owned.schedule([kept = std::exchange(owner, nullptr)] {}, ownerDelay);
+        owned.schedule([kept = std::move(promise)] {}, 2h);
+        if (ownerDelay > 2h) owned.schedule([kept = std::exchange(owner, nullptr)] {}, ownerDelay);
+        BOOST_TEST(Call([&] { return owned.shutdownNow(); }).get() == 2U);
+        BOOST_CHECK(running.state() == TaskState::done);
+    }
+}
+
 BOOST_AUTO_TEST_CASE(a_capture_that_a_shutdown_frees_finds_it_complete) {
     int complete = 0;
     Future const other = scheduler.schedule([] {}, 2h);

@@ -37,6 +37,8 @@ inline bool printError(std::exception_ptr const& error) {
 
 namespace detail {
 
+enum class Cancel : char { periodic, all };
+
 template <class Clock>
 struct Engine : std::enable_shared_from_this<Engine<Clock>> {
     using TimePoint = typename Clock::time_point;
@@ -61,7 +63,17 @@ struct Engine : std::enable_shared_from_this<Engine<Clock>> {
         Engine* engine = nullptr; // it lives as long as any of its jobs is scheduled
         boost::delay_queue::Handle handle;
         TimePoint due;
-        std::shared_ptr<Job> nextWithdrawn;
+        std::shared_ptr<Job> nextInList;
+    };
+
+    struct JobList {
+        void push(std::shared_ptr<Job> const& job) { job->nextInList = std::exchange(first, job); }
+
+        std::shared_ptr<Job> pop() {
+            return first ? std::exchange(first, std::move(first->nextInList)) : nullptr;
+        }
+
+        std::shared_ptr<Job> first;
     };
 
     using Element = boost::delay_queue::Timed<std::shared_ptr<Job>, Clock>;
@@ -113,9 +125,11 @@ struct Engine : std::enable_shared_from_this<Engine<Clock>> {
 
         job->dropCallable();
         lock.lock();
-        TaskState const outcome = error ? TaskState::failed : TaskState::done;
+        if (job->state == TaskState::running)
+            job->state = error ? TaskState::failed : TaskState::done;
         job->error = error;
-        job->end(job->state == TaskState::running ? outcome : job->state);
+        job->runner = {};
+        if (job->ended) job->ended->notify_all();
         return true;
     }
 
@@ -149,38 +163,41 @@ struct Engine : std::enable_shared_from_this<Engine<Clock>> {
         return goOn;
     }
 
-    // Closes the queue, cancels its periodic jobs or all of them, and returns how many. It
-    // allocates nothing, and frees the captures last, since one may own the scheduler.
-    std::size_t shutDown(bool now) {
+    // Closes the queue, cancels the jobs that it names, and returns how many. It allocates nothing,
+    // and frees the captures last, since one may own the scheduler.
+    std::size_t close(Cancel which) {
         auto const alive = this->shared_from_this();
         closed = true;
         ++withdrawing;
         queue.close();
-        std::shared_ptr<Job> withdrawn;
+        JobList withdrawn;
         queue.removeIf([&](Element const& element) {
-            if (!now && !element.value->periodic) return false;
-            element.value->nextWithdrawn = std::exchange(withdrawn, element.value);
-            return true;
+            bool const goes = which == Cancel::all || element.value->periodic;
+            if (goes) withdrawn.push(element.value);
+            return goes;
         });
 
         std::size_t count = 0;
-        std::shared_ptr<Job> cancelled;
-        while (auto const job = pop(withdrawn)) {
-            std::lock_guard const lock(job->mutex);
+        while (auto const job = withdrawn.pop()) {
+            std::scoped_lock const lock(job->mutex, mutex);
             if (job->state != TaskState::scheduled) continue; // its future was quicker
-            job->end(TaskState::cancelled);
-            job->nextWithdrawn = std::exchange(cancelled, job);
+            job->state = TaskState::cancelled;
+            cancelled.push(job);
             ++count;
         }
         --withdrawing;
         noteProgress();
-        if (now) stopSource.request_stop();
-        while (auto const job = pop(cancelled)) job->dropCallable();
+        if (which == Cancel::all) stopSource.request_stop();
+        freeCancelled();
         return count;
     }
 
-    static std::shared_ptr<Job> pop(std::shared_ptr<Job>& list) noexcept {
-        return list ? std::exchange(list, std::move(list->nextWithdrawn)) : nullptr;
+    void freeCancelled() {
+        auto const next = [this] {
+            std::lock_guard const lock(mutex);
+            return cancelled.pop();
+        };
+        while (auto const job = next()) job->finishCancel();
     }
 
     void noteProgress() {
@@ -207,6 +224,7 @@ struct Engine : std::enable_shared_from_this<Engine<Clock>> {
     std::mutex mutex;
     std::condition_variable progress;
     std::multiset<std::thread::id> runners; // the threads inside work()
+    JobList cancelled;                      // by a shutdown, with their captures yet to be freed
 };
 
 } // namespace detail

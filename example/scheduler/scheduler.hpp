@@ -63,6 +63,7 @@ public:
     /// After shutdown() it waits for the one-shots. Otherwise it begins with shutdownNow().
     ~Scheduler() {
         if (!engine_->closed || workers_.empty()) shutdownNow();
+        engine_->freeCancelled(); // if one capture has led here, a worker may wait for another
         for (std::thread& worker : workers_) {
             if (worker.get_id() == std::this_thread::get_id())
                 worker.detach();
@@ -110,11 +111,11 @@ public:
     [[nodiscard]] std::size_t pending() const { return engine_->queue.size(); }
 
     /// Refuses new tasks and cancels the periodic ones. One-shots still run on time.
-    void shutdown() { engine_->shutDown(false); }
+    void shutdown() { engine_->close(detail::Cancel::periodic); }
 
     /// Cancels every waiting task, and asks the running ones to stop. Returns how many it
     /// cancelled.
-    std::size_t shutdownNow() { return engine_->shutDown(true); }
+    std::size_t shutdownNow() { return engine_->close(detail::Cancel::all); }
 
     /// Waits until the scheduler is shut down and has nothing left to run.
     template <Duration D>

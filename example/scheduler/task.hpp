@@ -68,26 +68,27 @@ struct Task {
         if (state != TaskState::scheduled) return false;
         std::shared_ptr<Task> keepAlive = dequeue();
         if (!keepAlive) keepAlive = self;
-        end(TaskState::cancelled);
+        state = TaskState::cancelled;
         lock.unlock();
-        dropCallable();
+        finishCancel();
         return true;
     }
 
-    // With the mutex held.
-    void end(TaskState outcome) noexcept {
-        state = outcome;
-        runner = {};
+    // Without the mutex. `ended` is no longer written once the task has ended.
+    void finishCancel() noexcept {
+        dropCallable();
         if (ended) ended->notify_all();
     }
 
     bool waitUntil(std::chrono::steady_clock::time_point deadline) {
         std::unique_lock lock(mutex);
         if (runner == std::this_thread::get_id()) throwSelfWait();
-        if (!ended) ended.emplace();
-        return ended->wait_until(lock, deadline, [this] {
+        auto const hasEnded = [this] {
             return state > TaskState::running && runner == std::thread::id();
-        });
+        };
+        if (hasEnded()) return true;
+        if (!ended) ended.emplace();
+        return ended->wait_until(lock, deadline, hasEnded);
     }
 
     std::mutex mutex;
