@@ -96,5 +96,7 @@ def other_sizes():
         yield Row(group, f"fill then drain, {short(size)}", f"random {size}", QUEUES, 1)
         yield Row(group, f"hold, {short(size)}", f"hold {size}", QUEUES, 1)
         yield Row(group, f"own type: hold, {short(size)}", f"hold {size}", QUEUES, 1, ours=OWN)
+    for shape in ("ascending", "equal", "clustered"):
+        yield Row(group, f"own type: {shape}, 30k", f"{shape} 30000", QUEUES, 1, ours=OWN)
     yield Row(group, "cancel and add, 30k", "cancel 30000", EXECUTORS + ("Netty",), 1)
     yield from shapes((100, 3000, 1000000))
