@@ -21,6 +21,7 @@ struct Account {
 template <class T>
 struct Accounted {
     using value_type = T;
+    static constexpr std::size_t size = sizeof(T); // NOLINT(bugprone-sizeof-expression): any T
 
     explicit Accounted(Account& target) noexcept : account(&target) {}
     template <class U>
@@ -28,13 +29,13 @@ struct Accounted {
 
     T* allocate(std::size_t count) {
         account->beforeAllocating();
-        account->bytes += count * sizeof(T);
+        account->bytes += count * size;
         ++account->allocations;
         return std::allocator<T>().allocate(count);
     }
 
     void deallocate(T* pointer, std::size_t count) noexcept {
-        account->bytes -= count * sizeof(T);
+        account->bytes -= count * size;
         std::allocator<T>().deallocate(pointer, count);
     }
 
