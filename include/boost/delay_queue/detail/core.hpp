@@ -129,20 +129,23 @@ public:
 
     // Gives an element to `receive` and, unless that throws, removes it from the queue.
     template <class Receive>
-    auto handOver(Index index, Receive receive) {
-        bool received = true;
-        ScopeExit const remove([&] {
-            if (received) erase<emptiedByMove<E>>(index);
-        });
+    BOOST_FORCEINLINE auto handOver(Index index, Receive receive) {
+        struct Removal { // not a ScopeExit, whose function would not be inlined
+            BOOST_FORCEINLINE ~Removal() {
+                if (index != noSlot) transaction.template erase<emptiedByMove<E>>(index);
+            }
+            Transaction& transaction;
+            Index index;
+        } removal{*this, index};
         try {
             return receive(std::move_if_noexcept(store()[index]));
         } catch (...) {
-            received = false;
+            removal.index = noSlot;
             throw;
         }
     }
 
-    std::optional<E> extract(Index index) {
+    BOOST_FORCEINLINE std::optional<E> extract(Index index) {
         if (index == noSlot) return std::nullopt;
         return handOver(index, []<class Source>(Source&& source) {
             return std::optional<E>(std::in_place, std::forward<Source>(source));
