@@ -14,7 +14,8 @@ COPY = Path(".build/mutant")
 
 # What is removed, the header, the code, what replaces it, and the test that must notice.
 MUTANTS = [
-    ("waking a consumer", "detail/core.hpp", "concernsConsumers ? wakeConsumer()", "concernsConsumers && false ? wakeConsumer()", "schedules"),
+    ("waking a consumer", "detail/core.hpp", "concernsConsumers ? wakeConsumer()",
+     "concernsConsumers && consumers().empty() ? wakeConsumer()", "schedules"),
     ("waking a producer", "detail/core.hpp", "return producerAlarm().look;", "return (void)this, never;", "schedules"),
     ("waking a producer on close", "detail/core.hpp",
      "isClosed() || hasRoom() ?", "hasRoom() ?", "schedules"),
@@ -26,7 +27,8 @@ MUTANTS = [
      "&list == &consumers()) leaderMayOversleep_ = true;", "&list == &consumers()) {}", "schedules"),
     ("waking on a drained queue", "detail/core.hpp", "_ || isDrained())", "_)", "schedules"),
     ("waking when getDelay() throws", "detail/core.hpp", "return atOnce; //", "return never; //", "waiting"),
-    ("the signal", "detail/wait_list.hpp", "= leader.beginWake())", "= nullptr)", "schedules"),
+    ("the signal", "detail/wait_list.hpp", "= leader.beginWake())", "= leader.leads_ ? nullptr : &leader)",
+     "schedules"),
     ("finishing a consumer's wake-up", "detail/core.hpp", "consumer->finishWake();", "{}", "waiting"),
     ("finishing a producer's wake-up", "detail/core.hpp", "producer->finishWake();", "{}", "capacity"),
     ("the promotion of a follower", "detail/wait_list.hpp",
