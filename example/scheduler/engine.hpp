@@ -81,7 +81,7 @@ struct Engine : std::enable_shared_from_this<Engine<Clock>> {
     explicit Engine(ErrorHandler handler) : onError(std::move(handler)) {}
 
     // False once the queue is closed. A periodic job's mutex must be held, since its runner will
-    // write the handle too.
+    // write the handle too. Taking any J saves the caller a copy of the pointer.
     template <std::derived_from<Job> J>
     bool enqueue(std::shared_ptr<J> const& job, TimePoint due) {
         job->due = due;

@@ -58,14 +58,14 @@ public:
         return size_ < width_ && issued_ <= tickets - width_;
     }
 
-    // Adds the entry `issue(ticket)`, in the leaf that was vacated last if there is one.
+    // Adds the entry `issue(slot, ticket)`, in the leaf that was vacated last if there is one.
     template <class Issue>
-    BOOST_FORCEINLINE void push(Issue issue) noexcept {
+    BOOST_FORCEINLINE void push(Index slot, Issue issue) noexcept {
         BOOST_ASSERT(size_ < width_);
         Index const leaf = size_++ < used_ ? reuseLeaf() : addLeaf();
         Index const ticket = issued_ + leafOf(leaf - issued_); // the next that goes with this leaf
         issued_ = ticket + 1;
-        Entry<E> entry = issue(firstTicket_ + ticket);
+        Entry<E> entry = issue(slot, firstTicket_ + ticket);
         setLazily(ticket, entry);
         entry.play(top_.key, top_.tag);
         top_ = entry;
@@ -124,8 +124,7 @@ public:
         std::sort(byAge, byAge + used_);
         restart(widthFor(count));
         blank(width_, width_);
-        for (Index i = 0; i < count; ++i)
-            push([&](Index ticket) { return reissue(slotOf(byAge[i]), ticket); });
+        for (Index i = 0; i < count; ++i) push(slotOf(byAge[i]), reissue);
         blank(0, width_);
     }
 

@@ -125,7 +125,7 @@ public:
     // Puts an element into the order, behind its equals.
     BOOST_FORCEINLINE void link(Index index) noexcept {
         slots_[index].next = noSlot;
-        push(fresh_, index);
+        fresh_.push(index, issuer());
         elect();
     }
 
@@ -145,8 +145,8 @@ public:
     void shrinkToFit() {
         ScopeExit const reelect([this] { elect(); }); // a step may throw after reissuing tickets
         slots_.shrinkToFit();
-        fresh_.shrinkToFit(reissue());
-        runs_.shrinkToFit(reissue());
+        fresh_.shrinkToFit(issuer());
+        runs_.shrinkToFit(issuer());
     }
 
 private:
@@ -171,11 +171,7 @@ private:
         return {KeyOf<E>::make(slot.element), tagOf(ticket, index)};
     }
 
-    BOOST_FORCEINLINE void push(Heap<E, Allocator>& heap, Index index) noexcept {
-        heap.push([&](Index ticket) { return enter(index, ticket); });
-    }
-
-    auto reissue() noexcept {
+    auto issuer() noexcept {
         return [this](Index index, Index ticket) { return enter(index, ticket); };
     }
 
@@ -236,13 +232,13 @@ private:
         if (fresh_.size() == runLength)
             spill();
         else
-            fresh_.repack(reissue());
+            fresh_.repack(issuer());
         elect();
     }
 
     // Turns all of fresh_ into one run.
     void spill() {
-        if (!runs_.hasRoom()) runs_.repack(reissue()); // may throw, so it comes first
+        if (!runs_.hasRoom()) runs_.repack(issuer()); // may throw, so it comes first
         Index const first = slotOf(fresh_.top().tag);
         fresh_.drain([this, last = noSlot](std::span<Tag const> tags) mutable {
             for (Tag const tag : tags) {
@@ -250,7 +246,7 @@ private:
                 slots_[slotOf(tag)].previous = std::exchange(last, slotOf(tag));
             }
         });
-        push(runs_, first);
+        runs_.push(first, issuer());
     }
 
     Tag head_ = tagOf(noSlot, noSlot);
