@@ -101,7 +101,8 @@ BOOST_AUTO_TEST_CASE(offer_all_moves_only_from_what_it_owns) {
     BOOST_TEST(queue.offerAll(elements) == 1U);
     BOOST_TEST(queue.offerAll(std::span(elements)) == 1U);
     BOOST_TEST(pointer.use_count() == 3);
-    queue.offerAll(std::move(elements));
+    auto const accepted = queue.offerAll(std::move(elements));
+    BOOST_TEST(accepted == 1U);
     BOOST_TEST((queue.size() == 3U && !pointer));
 }
 

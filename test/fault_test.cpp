@@ -59,7 +59,11 @@ struct Scene {
         accept(queue.offer(Fragile(-9)), -9);
         Values found = pollAll(queue);
         BOOST_REQUIRE(std::ranges::is_sorted(found));
-        if (first) found.push_back(first->value);
+        if (first) {
+            BOOST_REQUIRE(
+                std::ranges::all_of(found, [&](int v) { return v == -9 || first->value <= v; }));
+            found.push_back(first->value);
+        }
         for (Fragile const& element : out) found.push_back(element.value);
         std::ranges::sort(found);
         std::ranges::sort(expected);

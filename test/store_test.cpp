@@ -185,7 +185,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(the_queue_agrees_with_an_oracle, E, EachKind) {
         BOOST_TEST_INFO_SCOPE("seed " << seed);
         Comparison<E> comparison(seed);
         for (std::size_t const size : {1U, 8U, 17U, 600U}) comparison.run(size, 3000);
-        for (std::size_t const size : {run / 2, run, 3 * run, run / 4})
+        for (std::size_t const size : {run / 2, run, 5 * run, run / 4})
             comparison.run(size, 50'000);
         comparison.drain();
     }
