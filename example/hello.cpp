@@ -26,9 +26,9 @@ int main() {
     // tag::use[]
     boost::delay_queue::DelayQueue<Reminder> queue;
     auto const now = Clock::now();
-    queue.offer({"next year", now + 365 * 24h});
-    queue.offer({"world", now + 100ms});
-    queue.offer({"hello", now});
+    queue.put({"next year", now + 365 * 24h});
+    queue.put({"world", now + 100ms});
+    queue.put({"hello", now});
 
     auto const first = queue.poll();  // "hello" is due already
     auto const second = queue.take(); // waits 100 ms for "world"

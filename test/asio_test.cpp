@@ -74,7 +74,7 @@ BOOST_FIXTURE_TEST_SUITE(async_take, Loop)
 
 BOOST_AUTO_TEST_CASE(the_element_stays_queued_until_its_handler_runs) {
     ManualQueue queue;
-    queue.offer({1, 0s});
+    queue.put({1, 0s});
     asyncTake(context->get_executor(), queue, record());
     BOOST_TEST((seen.empty() && queue.size() == 1U));
     context->run();
@@ -86,15 +86,15 @@ BOOST_AUTO_TEST_CASE(it_keeps_the_context_running_and_does_not_poll) {
     waitOn(queue);
     BOOST_TEST(context->run_for(20ms) == 0U);
     BOOST_TEST(!context->stopped());
-    queue.offer({1, 1h});
-    queue.offer({2, 1ms});
+    queue.put({1, 1h});
+    queue.put({2, 1ms});
     run();
     BOOST_TEST(seen == Values{2});
 }
 
 BOOST_AUTO_TEST_CASE(a_users_own_type_is_delivered_when_it_is_due) {
     DelayQueue<std::unique_ptr<Job<>>> queue({.recheck = 1ms});
-    queue.offer(std::make_unique<Job<>>(1, 1h));
+    queue.put(std::make_unique<Job<>>(1, 1h));
     waitOn(queue);
     context->run_for(5ms);
     BOOST_TEST(seen.empty());
@@ -105,8 +105,8 @@ BOOST_AUTO_TEST_CASE(a_users_own_type_is_delivered_when_it_is_due) {
 
 BOOST_AUTO_TEST_CASE(the_manual_clock_and_the_close_release_every_operation) {
     ManualQueue queue({.recheck = 24h});
-    queue.offer({1, 1h});
-    queue.offer({2, 1h});
+    queue.put({1, 1h});
+    queue.put({2, 1h});
     for (int i = 0; i < 4; ++i) waitOn(queue);
     queue.close();
     ManualClock::advance(1h);
@@ -116,7 +116,7 @@ BOOST_AUTO_TEST_CASE(the_manual_clock_and_the_close_release_every_operation) {
 
 BOOST_AUTO_TEST_CASE(it_completes_on_the_handlers_own_executor) {
     SteadyQueue queue;
-    queue.offer({1, 2ms});
+    queue.put({1, 2ms});
     auto const strand = asio::make_strand(*context);
     bool onStrand = false;
     asyncTake(queue, asio::bind_executor(strand, [&](error_code, auto const& element) {
@@ -128,8 +128,8 @@ BOOST_AUTO_TEST_CASE(it_completes_on_the_handlers_own_executor) {
 
 BOOST_AUTO_TEST_CASE(it_works_with_use_future) {
     SteadyQueue queue;
-    queue.offer({1, 0s});
-    queue.offer({2, 2ms});
+    queue.put({1, 0s});
+    queue.put({2, 2ms});
     auto first = asyncTake(context->get_executor(), queue, asio::use_future);
     BOOST_CHECK(first.wait_for(20ms) == std::future_status::timeout); // no other thread runs it
     run();
@@ -140,8 +140,8 @@ BOOST_AUTO_TEST_CASE(it_works_with_use_future) {
 #ifdef BOOST_ASIO_HAS_CO_AWAIT
 BOOST_AUTO_TEST_CASE(it_works_in_a_coroutine) {
     SteadyQueue queue;
-    for (int const id : {2, 1}) queue.offer({id, Steady::time_point() + id * 1ns});
-    queue.offer({3, 2ms});
+    for (int const id : {2, 1}) queue.put({id, Steady::time_point() + id * 1ns});
+    queue.put({3, 2ms});
     queue.close();
     auto const consume = [&]() -> asio::awaitable<void> {
         while (auto element = co_await asyncTake(queue, asio::use_awaitable))
@@ -163,7 +163,7 @@ BOOST_AUTO_TEST_CASE(a_cancelled_operation_loses_nothing_and_its_follower_takes_
                   asio::bind_cancellation_slot(signal.slot(), record()));
         asyncTake(context->get_executor(), queue, record());
         if (waiting) context->poll();
-        queue.offer({1, 0s});
+        queue.put({1, 0s});
         signal.emit(asio::cancellation_type::total);
         run();
         context->restart();
@@ -177,12 +177,12 @@ BOOST_AUTO_TEST_CASE(a_stopped_context_strands_neither_a_thread_nor_another_cont
     waitOn(queue);
     context->stop();
     auto take = blockedTake(queue);
-    queue.offer({1, 2ms});
+    queue.put({1, 2ms});
     BOOST_TEST(take.get() == 1);
 
     Loop other;
     other.waitOn(queue);
-    queue.offer({2, 2ms});
+    queue.put({2, 2ms});
     other.run();
     BOOST_TEST((other.seen == Values{2} && seen.empty()));
 }
@@ -193,7 +193,7 @@ BOOST_AUTO_TEST_CASE(a_context_can_be_destroyed_while_elements_arrive) {
         for (int i = 0; i < 3; ++i) waitOn(queue);
         asyncTake(context->get_executor(), queue, record());
         Call producer([&] {
-            for (int i = 0; i < 50; ++i) queue.offer({i, 1h - i * 1s});
+            for (int i = 0; i < 50; ++i) queue.put({i, 1h - i * 1s});
         });
         waitUntil([&] { return round % 2 == 0 || !queue.empty(); });
         context.emplace();
@@ -240,7 +240,7 @@ BOOST_AUTO_TEST_CASE(a_busy_strand_holds_up_no_other) {
     asyncTake(free, queue, [&](error_code, auto const&) { served = true; });
     context->poll();
     asio::post(busy, [&] {
-        queue.offer({1, 0s});
+        queue.put({1, 0s});
         queue.close();
         waitUntil([&] { return served.load(); });
     });
@@ -257,7 +257,7 @@ BOOST_AUTO_TEST_CASE(of_the_operations_on_one_context_only_one_is_woken) {
                   asio::bind_executor(asio::any_io_executor(context->get_executor()), record()));
     }
     std::size_t const toStartSix = context->poll();
-    queue.offer({1, 1h});
+    queue.put({1, 1h});
     BOOST_TEST(context->poll() * 3 <= toStartSix);
 }
 
@@ -266,7 +266,7 @@ BOOST_AUTO_TEST_CASE(an_offer_between_the_look_and_the_wait_is_noticed) {
     detail::AsioWaiter waiter(detail::CoreAccess::core(queue), nullptr);
     std::optional<detail::Instant> until;
     BOOST_TEST(!waiter.attempt(until, [&] { return context->get_executor(); }));
-    queue.offer({1, 0s});
+    queue.put({1, 0s});
     waiter.sleep(until.value(), [&](error_code) { seen.push_back(1); });
     run();
     BOOST_TEST(seen == Values{1});
@@ -275,7 +275,7 @@ BOOST_AUTO_TEST_CASE(an_offer_between_the_look_and_the_wait_is_noticed) {
 BOOST_AUTO_TEST_CASE(an_exception_leaves_run_and_the_element_stays) {
     DelayQueue<Scripted> queue;
     int failures = 1;
-    queue.offer({1, [&] { return failures-- > 0 ? throw std::range_error("delay") : 0ns; }});
+    queue.put({1, [&] { return failures-- > 0 ? throw std::range_error("delay") : 0ns; }});
     asyncTake(context->get_executor(), queue, record());
     asyncTake(context->get_executor(), queue, record());
     BOOST_CHECK_THROW(context->run(), std::range_error);

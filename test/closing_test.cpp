@@ -75,7 +75,7 @@ BOOST_AUTO_TEST_CASE(a_queue_may_be_destroyed_as_soon_as_an_offer_or_a_close_is_
             if (closes)
                 shared.close();
             else
-                shared.offer({1, 0s});
+                shared.put({1, 0s});
         });
         BOOST_TEST(queue->take().has_value() != closes);
         queue.reset();

@@ -20,14 +20,14 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(a_new_queue_is_empty_open_and_unbounded, E, Elemen
     DelayQueue<E> queue;
     BOOST_TEST((queue.empty() && !queue.isClosed() && !queue.isDrained()));
     BOOST_TEST((!queue.poll() && !queue.peek() && !queue.nextDelay()));
-    queue.offer({1, 0s});
+    queue.put({1, 0s});
     BOOST_TEST(queue.capacity() == unbounded);
     BOOST_TEST(queue.remainingCapacity() == unbounded);
 }
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(an_element_is_due_at_its_deadline_and_not_before, E, Elements) {
     DelayQueue<E> queue;
-    queue.offer({1, 1s});
+    queue.put({1, 1s});
     ManualClock::advance(1s - 1ns);
     BOOST_TEST(!queue.poll());
     ManualClock::advance(1ns);
@@ -37,7 +37,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(an_element_is_due_at_its_deadline_and_not_before, 
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(the_most_overdue_comes_first, E, Elements) {
     DelayQueue<E> queue;
-    for (int const seconds : {3, -1, 5, 1, -2, 4}) queue.offer({seconds, seconds * 1s});
+    for (int const seconds : {3, -1, 5, 1, -2, 4}) queue.put({seconds, seconds * 1s});
     ManualClock::advance(3s);
     BOOST_TEST(pollAll(queue) == (Values{-2, -1, 1, 3}));
     BOOST_TEST(queue.size() == 2U);
@@ -48,15 +48,15 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(equal_elements_come_in_the_order_offered, E, Eleme
         DelayQueue<E> queue;
         Values all(count);
         std::iota(all.begin(), all.end(), 0);
-        for (int const id : all) queue.offer({id, 0s});
+        for (int const id : all) queue.put({id, 0s});
         BOOST_TEST(pollAll(queue) == all);
     }
 }
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(observers_see_elements_that_are_not_due, E, Elements) {
     DelayQueue<E> queue;
-    queue.offer({2, 2s});
-    queue.offer({1, 1s});
+    queue.put({2, 2s});
+    queue.put({1, 1s});
     BOOST_TEST(valueOf(queue.peek()) == 1);
     BOOST_CHECK(queue.nextDelay() == 1s);
     ManualClock::advance(3s);
@@ -66,11 +66,11 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(observers_see_elements_that_are_not_due, E, Elemen
 
 BOOST_AUTO_TEST_CASE(the_epoch_and_the_minimum_are_due_and_the_maximum_never_is) {
     SteadyQueue queue;
-    queue.offer({4, std::chrono::hours::max()});
-    queue.offer({5, Steady::time_point::max()});
-    queue.offer({3, Steady::time_point()});
-    queue.offer({1, Steady::time_point::min()});
-    queue.offer({2, std::chrono::hours::min()});
+    queue.put({4, std::chrono::hours::max()});
+    queue.put({5, Steady::time_point::max()});
+    queue.put({3, Steady::time_point()});
+    queue.put({1, Steady::time_point::min()});
+    queue.put({2, std::chrono::hours::min()});
     BOOST_CHECK(queue.nextDelay() == nanoseconds::min());
     BOOST_TEST(valueOf(queue.take()) == 1);
     BOOST_TEST(pollAll(queue) == (Values{2, 3}));
@@ -79,7 +79,7 @@ BOOST_AUTO_TEST_CASE(the_epoch_and_the_minimum_are_due_and_the_maximum_never_is)
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(drain_to_appends_what_is_due_up_to_a_limit, E, Elements) {
     DelayQueue<E> queue;
-    for (int const id : {3, 1, 9, 2}) queue.offer({id, id * 1s});
+    for (int const id : {3, 1, 9, 2}) queue.put({id, id * 1s});
     std::deque<E> out{E(0, 0s)};
     ManualClock::advance(5s);
     BOOST_TEST(queue.drainTo(out, 0) == 0U);
@@ -148,7 +148,7 @@ BOOST_AUTO_TEST_CASE(a_nan_time_is_refused_and_changes_nothing) {
     Handle const handle = queue.offer({1, 0s});
     BOOST_CHECK_THROW((void)queue.poll(notANumber), std::invalid_argument);
     BOOST_CHECK_THROW((void)queue.poll(Steady::time_point() + notANumber), std::invalid_argument);
-    BOOST_CHECK_THROW(queue.offerWithin({2, 0s}, notANumber), std::invalid_argument);
+    BOOST_CHECK_THROW((void)queue.offerWithin({2, 0s}, notANumber), std::invalid_argument);
     BOOST_CHECK_THROW(queue.reschedule(handle, notANumber), std::invalid_argument);
     BOOST_TEST(pollAll(queue) == Values{1});
 }

@@ -88,11 +88,11 @@ BOOST_AUTO_TEST_CASE(a_nan_deadline_never_enters_the_queue) {
     DelayQueue<Element> queue;
     Element bad(1, 0s);
     bad.deadline = FloatClock::time_point(notANumber);
-    BOOST_CHECK_EXCEPTION(queue.offer(bad), std::invalid_argument, mentions("NaN"));
+    BOOST_CHECK_EXCEPTION((void)queue.offer(bad), std::invalid_argument, mentions("NaN"));
 
     Handle const handle = queue.offer({2, -0.5s});
-    queue.offer({3, -1.5s});
-    queue.offer({4, 0.5s});
+    queue.put({3, -1.5s});
+    queue.put({4, 0.5s});
     BOOST_CHECK_THROW(queue.update(handle, [&](Element& e) { e.deadline = bad.deadline; }),
                       std::invalid_argument);
     BOOST_TEST(pollAll(queue) == (Values{3, 2}));
@@ -100,14 +100,14 @@ BOOST_AUTO_TEST_CASE(a_nan_deadline_never_enters_the_queue) {
 
 BOOST_AUTO_TEST_CASE(pointers_are_ordered_by_what_they_point_at) {
     DelayQueue<std::unique_ptr<Shape>> queue;
-    for (int const id : {2, 5, 1, 4, 3}) queue.offer(std::make_unique<Overdue>(id));
+    for (int const id : {2, 5, 1, 4, 3}) queue.put(std::make_unique<Overdue>(id));
     BOOST_TEST(pollAll(queue) == (Values{5, 4, 3, 2, 1}));
 }
 
 BOOST_AUTO_TEST_CASE(pointers_keep_their_own_equality) {
     DelayQueue<std::shared_ptr<Job<>>> queue;
     auto const job = std::make_shared<Job<>>(1, 1s);
-    queue.offer(job);
+    queue.put(job);
     BOOST_TEST(!queue.remove(std::make_shared<Job<>>(*job)));
     BOOST_TEST(!queue.contains(nullptr));
     BOOST_TEST(queue.remove(job));
@@ -116,12 +116,12 @@ BOOST_AUTO_TEST_CASE(pointers_keep_their_own_equality) {
 BOOST_AUTO_TEST_CASE(a_null_pointer_is_refused_by_every_way_in) {
     using Pointer = std::shared_ptr<Job<>>;
     DelayQueue<Pointer> queue;
-    BOOST_CHECK_EXCEPTION(queue.offer(nullptr), std::invalid_argument, mentions("null"));
+    BOOST_CHECK_EXCEPTION((void)queue.offer(nullptr), std::invalid_argument, mentions("null"));
     BOOST_CHECK_THROW(queue.put(nullptr), std::invalid_argument);
-    BOOST_CHECK_THROW(queue.offerWithin(nullptr, 1s), std::invalid_argument);
+    BOOST_CHECK_THROW((void)queue.offerWithin(nullptr, 1s), std::invalid_argument);
 
     auto const job = std::make_shared<Job<>>(1, 0s);
-    BOOST_CHECK_THROW(queue.offerAll(std::vector<Pointer>{job, nullptr, job}),
+    BOOST_CHECK_THROW((void)queue.offerAll(std::vector<Pointer>{job, nullptr, job}),
                       std::invalid_argument);
     BOOST_TEST(queue.size() == 1U);
 
@@ -157,7 +157,7 @@ BOOST_AUTO_TEST_CASE(a_move_that_may_throw_is_replaced_by_a_copy) {
         Risky(Risky&& other) : Job(other) { throw std::logic_error("moved"); }
     };
     DelayQueue<Risky> queue;
-    queue.offer(Risky(1, 0s));
+    queue.put(Risky(1, 0s));
     BOOST_TEST(valueOf(queue.poll()) == 1);
 }
 
@@ -168,7 +168,7 @@ BOOST_AUTO_TEST_CASE(an_element_may_be_copyable_only) {
         Pinned(Pinned&&) = delete;
     };
     DelayQueue<Pinned> queue;
-    queue.offer(Pinned(1, 0s));
+    queue.put(Pinned(1, 0s));
     BOOST_TEST(valueOf(queue.take()) == 1);
 }
 
@@ -177,7 +177,7 @@ BOOST_AUTO_TEST_CASE(elements_are_aligned_however_large) {
         std::array<char, 40'000> bytes;
     };
     DelayQueue<Timed<Block>> queue;
-    for (int i = 0; i < 3; ++i) queue.offer({Block(), 0s});
+    for (int i = 0; i < 3; ++i) queue.put({Block(), 0s});
     std::vector<std::uintptr_t> offsets;
     queue.forEach(
         [&](auto const& e) { offsets.push_back(std::bit_cast<std::uintptr_t>(&e) % 256); });
@@ -187,8 +187,8 @@ BOOST_AUTO_TEST_CASE(elements_are_aligned_however_large) {
 BOOST_AUTO_TEST_CASE(the_order_is_the_users_and_the_delay_is_asked_afresh) {
     DelayQueue<Scripted> queue;
     nanoseconds delay = 1h;
-    queue.offer({2, [] { return -1h; }});
-    queue.offer({1, [&] { return delay; }});
+    queue.put({2, [] { return -1h; }});
+    queue.put({1, [&] { return delay; }});
     BOOST_TEST(pollAll(queue).empty());
     delay = 0s;
     BOOST_TEST(pollAll(queue) == (Values{1, 2}));
@@ -202,7 +202,7 @@ BOOST_AUTO_TEST_CASE(a_small_element_is_compared_as_a_const_lvalue) {
         bool operator<(Picky&) = delete;
     };
     DelayQueue<Picky> queue;
-    for (int const id : {2, 3, 1}) queue.offer({id, (id - 4) * 1s});
+    for (int const id : {2, 3, 1}) queue.put({id, (id - 4) * 1s});
     BOOST_TEST(pollAll(queue) == (Values{1, 2, 3}));
 }
 

@@ -127,7 +127,7 @@ BOOST_AUTO_TEST_CASE(offer_all_keeps_the_prefix_that_it_has_accepted) {
                 for (std::size_t i = before; i < s.queue.size(); ++i)
                     s.expected.push_back(int(before) - int(i) - 1);
             });
-            s.queue.offerAll(std::array{Fragile(-1), Fragile(-2), Fragile(-3)});
+            BOOST_TEST(s.queue.offerAll(std::array{Fragile(-1), Fragile(-2), Fragile(-3)}) == 3U);
         },
         {0, 15, 511, runLength - 1});
 }
@@ -140,16 +140,22 @@ BOOST_AUTO_TEST_CASE(consumers) {
     failEveryStep([](Scene& s) { s.queue.removeAllTo(s.out); }, small);
 }
 
-BOOST_AUTO_TEST_CASE(a_retry_that_fails_keeps_its_lease) {
+BOOST_AUTO_TEST_CASE(leases) {
+    failEveryStep([](Scene& s) { s.queue.takeLease().retry(); }, {1, 16, runLength});
+    failEveryStep([](Scene& s) { s.queue.pollLease().retry(); }, small);
+    failEveryStep([](Scene& s) { s.deliver(s.queue.pollLease(1s)); }, small);
     failEveryStep(
         [](Scene& s) {
             auto lease = s.queue.takeLease();
-            detail::ScopeExit const retryAgain([&] {
-                if (lease) lease.retry();
-            });
+            s.queue.cancel(lease.handle());
             lease.retry();
+            s.deliver(lease);
         },
-        {1, 16, runLength});
+        small);
+}
+
+BOOST_AUTO_TEST_CASE(waiting_until_idle) {
+    failEveryStep([](Scene& s) { BOOST_TEST(!s.queue.awaitIdle(0s)); }, small);
 }
 
 BOOST_AUTO_TEST_CASE(calls_by_handle) {
@@ -174,6 +180,7 @@ BOOST_AUTO_TEST_CASE(calls_by_value) {
 BOOST_AUTO_TEST_CASE(observers_and_memory) {
     failEveryStep([](Scene& s) { (void)s.queue.peek(); }, small);
     failEveryStep([](Scene& s) { (void)s.queue.nextDelay(); }, small);
+    failEveryStep([](Scene& s) { (void)s.queue.stats(); }, small);
     failEveryStep([](Scene& s) { s.queue.reserve(5000); }, small);
     failEveryStep(
         [](Scene& s) {

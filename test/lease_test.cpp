@@ -30,14 +30,15 @@ BOOST_AUTO_TEST_CASE(a_lease_counts_against_the_capacity_but_not_in_the_size) {
     BOOST_TEST(queue.remainingCapacity() == 1U);
 }
 
-BOOST_AUTO_TEST_CASE(retry_works_on_a_full_closed_queue_and_gives_a_new_handle) {
+BOOST_AUTO_TEST_CASE(retry_works_on_a_full_closed_queue_and_keeps_the_handle) {
     ManualQueue queue({.capacity = 1});
-    Handle const old = queue.put({1, 0s});
+    Handle const handle = queue.put({1, 0s});
     queue.close();
     auto lease = queue.takeLease();
     BOOST_TEST(!queue.isDrained());
-    Handle const renewed = lease.retry(1s);
-    BOOST_TEST((!lease && queue.contains(renewed) && !queue.contains(old)));
+    BOOST_CHECK(lease.handle() == handle);
+    BOOST_CHECK(lease.retry(1s) == handle);
+    BOOST_TEST((!lease && !lease.handle() && queue.contains(handle)));
     BOOST_CHECK(queue.nextDelay() == 1s);
 
     ManualClock::advance(1s);

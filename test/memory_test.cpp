@@ -82,7 +82,7 @@ BOOST_AUTO_TEST_CASE(churn_at_a_steady_size_does_not_grow_memory) {
     });
     check([](auto& m, Handle) {
         ManualClock::advance(std::max(0ns, m.queue.nextDelay().value()));
-        m.queue.offer({m.queue.take().value().value, m.anyDelay()});
+        m.queue.put({m.queue.take().value().value, m.anyDelay()});
     });
 }
 
@@ -100,7 +100,7 @@ BOOST_AUTO_TEST_CASE(an_allocator_may_have_its_own_kind_of_pointer) {
     Memory memory(4'000'000);
     DelayQueue<Item, Allocator> queue({}, Allocator(memory.get_segment_manager()));
     Values all(20'000);
-    for (int id = 0; int& value : all) queue.offer({value = id++, 0s});
+    for (int id = 0; int& value : all) queue.put({value = id++, 0s});
     BOOST_TEST(pollAll(queue) == all);
 }
 
@@ -110,7 +110,7 @@ BOOST_AUTO_TEST_CASE(destruction_destroys_the_elements_and_frees_everything) {
     Account account;
     {
         DelayQueue<Element, Accounted<Element>> queue({}, Accounted<Element>(account));
-        for (int i = 0; i < 5000; ++i) queue.offer({shared, 1h});
+        for (int i = 0; i < 5000; ++i) queue.put({shared, 1h});
     }
     BOOST_TEST(shared.use_count() == 1);
     BOOST_TEST(account.bytes == 0U);

@@ -16,7 +16,7 @@ static_assert(std::totally_ordered<Handle> && !std::is_convertible_v<Handle, boo
 
 BOOST_AUTO_TEST_CASE(a_handle_removes_its_element_once) {
     ManualQueue queue;
-    queue.offer({1, 0s});
+    queue.put({1, 0s});
     Handle const handle = queue.offer({2, 1h});
     BOOST_TEST(queue.contains(handle));
     BOOST_TEST(valueOf(queue.remove(handle)) == 2);
@@ -29,10 +29,10 @@ BOOST_AUTO_TEST_CASE(stale_empty_and_foreign_handles_find_nothing) {
     ManualQueue other;
     Handle const stale = queue.offer({1, 0s});
     BOOST_TEST(valueOf(queue.take()) == 1);
-    other.offer({0, 0s});
+    other.put({0, 0s});
     other.clear();
     Handle const foreign = other.offer({2, 0s});
-    queue.offer({3, 0s});
+    queue.put({3, 0s});
     for (Handle const handle : {stale, Handle(), foreign}) {
         BOOST_TEST((!queue.contains(handle) && !queue.remove(handle)));
         BOOST_TEST(!queue.reschedule(handle, 1h));
@@ -44,7 +44,7 @@ BOOST_AUTO_TEST_CASE(stale_empty_and_foreign_handles_find_nothing) {
 BOOST_AUTO_TEST_CASE(a_handle_from_a_destroyed_queue_finds_nothing_in_its_successor) {
     std::optional<ManualQueue> queue(std::in_place);
     Handle const old = queue->offer({1, 0s});
-    queue.emplace().offer({2, 0s});
+    queue.emplace().put({2, 0s});
     BOOST_TEST(!queue->contains(old));
 }
 
@@ -77,14 +77,14 @@ BOOST_AUTO_TEST_CASE(reschedule_moves_an_element_either_way_and_keeps_its_handle
 BOOST_AUTO_TEST_CASE(an_updated_element_goes_behind_its_equals) {
     DelayQueue<Job<>> queue;
     Handle const handle = queue.offer({1, 0s});
-    queue.offer({2, 0s});
+    queue.put({2, 0s});
     BOOST_TEST(queue.update(handle, [](Job<>& job) { job.value = 3; }));
     BOOST_TEST(pollAll(queue) == (Values{2, 3}));
 }
 
 BOOST_AUTO_TEST_CASE(a_change_that_throws_is_reordered_as_far_as_it_got) {
     DelayQueue<Job<>> queue;
-    queue.offer({1, 0s});
+    queue.put({1, 0s});
     Handle const handle = queue.offer({2, 1h});
     auto const change = [](Job<>& job) {
         job.deadline -= 2h;
@@ -97,8 +97,8 @@ BOOST_AUTO_TEST_CASE(a_change_that_throws_is_reordered_as_far_as_it_got) {
 BOOST_AUTO_TEST_CASE(remove_by_value_takes_one_equal_element_due_or_not) {
     ManualQueue queue;
     Item const item(1, 1h);
-    queue.offer(item);
-    queue.offer(item);
+    queue.put(item);
+    queue.put(item);
     BOOST_TEST((!queue.contains(Item(2, 1h)) && !queue.remove(Item(2, 1h))));
     BOOST_TEST((queue.remove(item) && queue.contains(item)));
     BOOST_TEST((queue.remove(item) && queue.empty()));
@@ -107,7 +107,7 @@ BOOST_AUTO_TEST_CASE(remove_by_value_takes_one_equal_element_due_or_not) {
 BOOST_AUTO_TEST_CASE(calls_by_value_cover_everything_and_never_ask_for_a_delay) {
     DelayQueue<Scripted> queue;
     auto const forbidden = []() -> nanoseconds { throw std::logic_error("getDelay"); };
-    for (int const id : {5, 2, 4, 1, 3}) queue.offer({id, forbidden});
+    for (int const id : {5, 2, 4, 1, 3}) queue.put({id, forbidden});
 
     BOOST_TEST(queue.removeIf([](Scripted const& e) { return e.value % 2 == 0; }) == 2U);
     std::multiset<int> seen;
@@ -159,8 +159,8 @@ BOOST_AUTO_TEST_CASE(the_original_of_a_copied_element_is_destroyed_outside_the_l
     std::vector<std::size_t> sizes;
     std::function<void()> const noteSize = [&] { sizes.push_back(queue.size()); };
     Caller const caller(noteSize);
-    queue.offer(caller);
-    queue.offer(caller);
+    queue.put(caller);
+    queue.put(caller);
     queue.remove(caller);
     (void)queue.poll();
     BOOST_TEST(sizes == (std::vector<std::size_t>{1, 0, 0}));

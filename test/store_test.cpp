@@ -229,13 +229,12 @@ BOOST_AUTO_TEST_CASE(handles_stay_distinct_where_narrower_counters_would_wrap) {
         Store store({}, (std::uint64_t{1} << bits) - 3);
         std::vector<Handle> stale;
         for (int i = 0; i < 6; ++i) {
-            store.makeRoom();
-            detail::Index const slot = store.emplace(Item(i, 0s));
-            Handle const handle = store.enqueue(slot);
-            BOOST_TEST(store.find(handle) == slot);
-            for (Handle const old : stale) BOOST_TEST(store.find(old) == detail::noSlot);
+            detail::Index const slot = store.insert(Item(i, 0s));
+            Handle const handle = store.handleOf(slot);
+            BOOST_TEST(store.findQueued(handle) == slot);
+            for (Handle const old : stale) BOOST_TEST(store.findQueued(old) == detail::noSlot);
             stale.push_back(handle);
-            store.dequeue(slot);
+            store.takeOut(slot);
             store.release(slot);
         }
     }
@@ -248,6 +247,6 @@ BOOST_AUTO_TEST_CASE(a_handle_is_foreign_even_if_the_count_of_queues_has_wrapped
     while (Steady::now() < later) {}
     --detail::StoreCount::value; // as if 2^32 queues had come and gone
     ManualQueue second;
-    second.offer({2, 0s});
+    second.put({2, 0s});
     BOOST_TEST(!second.contains(handle));
 }

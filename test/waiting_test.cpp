@@ -20,9 +20,9 @@ constexpr Options noRecheck{.recheck = 24h};
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(an_earlier_element_overtakes_the_awaited_head, E, RealTimeElements) {
     DelayQueue<E> queue(noRecheck);
-    queue.offer({1, 1h});
+    queue.put({1, 1h});
     auto take = blocked(queue, [&] { return queue.take(); });
-    queue.offer({2, 10ms});
+    queue.put({2, 10ms});
     auto const element = take.get();
     BOOST_TEST(valueOf(element) == 2);
 }
@@ -31,7 +31,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(nothing_is_delivered_early, E, RealTimeElements) {
     for (nanoseconds const spin : {0ns, 300'000ns, nanoseconds::max()}) {
         DelayQueue<E> queue({.spin = spin});
         for (nanoseconds const delay : {1ns, 30'000ns, 900'000ns, 10'100'000ns}) {
-            queue.offer({1, delay});
+            queue.put({1, delay});
             BOOST_TEST(queue.take().value().getDelay().count() <= 0);
         }
     }
@@ -39,9 +39,9 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(nothing_is_delivered_early, E, RealTimeElements) {
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(a_maximum_delay_holds_nothing_up, E, RealTimeElements) {
     DelayQueue<E> queue(noRecheck);
-    queue.offer({3, nanoseconds::max()});
-    queue.offer({1, -1h});
-    queue.offer({2, 10ms});
+    queue.put({3, nanoseconds::max()});
+    queue.put({1, -1h});
+    queue.put({2, 10ms});
     BOOST_TEST(valueOf(queue.take()) == 1);
     BOOST_TEST(valueOf(queue.take()) == 2);
     BOOST_TEST(!queue.poll(1ms));
@@ -57,9 +57,9 @@ BOOST_AUTO_TEST_CASE(rescheduling_into_the_past_wakes_a_consumer) {
 
 BOOST_AUTO_TEST_CASE(a_spinning_leader_still_hears_of_an_earlier_element) {
     SteadyQueue queue({.spin = 2h});
-    queue.offer({1, 1h});
+    queue.put({1, 1h});
     auto take = blockedTake(queue);
-    queue.offer({2, 0s});
+    queue.put({2, 0s});
     BOOST_TEST(take.get() == 2);
 }
 
@@ -69,8 +69,8 @@ BOOST_AUTO_TEST_CASE(the_head_may_go_and_the_storage_grow_while_the_leader_sleep
     auto take = blockedTake(queue);
     queue.remove(head);
     queue.shrinkToFit();
-    for (int i = 0; i < 10'000; ++i) queue.offer({0, 2h});
-    queue.offer({2, 1ms});
+    for (int i = 0; i < 10'000; ++i) queue.put({0, 2h});
+    queue.put({2, 1ms});
     BOOST_TEST(take.get() == 2);
 }
 
@@ -80,7 +80,7 @@ BOOST_AUTO_TEST_CASE(k_due_elements_release_k_consumers) {
     std::vector<Timed<int>> elements;
     for (int i = 0; i < 8; ++i) takes.push_back(blockedTake(queue));
     for (int i = 0; i < 8; ++i) elements.emplace_back(i, 5ms);
-    queue.offerAll(elements);
+    BOOST_TEST(queue.offerAll(elements) == elements.size());
     Values values;
     for (auto& take : takes) values.push_back(take.get());
     std::ranges::sort(values);
@@ -90,8 +90,8 @@ BOOST_AUTO_TEST_CASE(k_due_elements_release_k_consumers) {
 BOOST_AUTO_TEST_CASE(advancing_the_manual_clock_wakes_every_queue) {
     ManualQueue first(noRecheck);
     ManualQueue second(noRecheck);
-    first.offer({1, 1h});
-    second.offer({2, 2h});
+    first.put({1, 1h});
+    second.put({2, 2h});
     auto one = blockedTake(first);
     auto two = blockedTake(second);
     ManualClock::advance(1h);
@@ -104,7 +104,7 @@ BOOST_AUTO_TEST_CASE(advancing_the_manual_clock_wakes_every_queue) {
 BOOST_AUTO_TEST_CASE(a_users_delay_is_read_again_every_recheck) {
     DelayQueue<Scripted> queue({.recheck = 1ms});
     std::atomic<nanoseconds> delay = nanoseconds(1h);
-    queue.offer({1, [&] { return delay.load(); }});
+    queue.put({1, [&] { return delay.load(); }});
     auto take = blockedTake(queue);
     delay = 0s;
     BOOST_TEST(take.get() == 1);
@@ -112,9 +112,9 @@ BOOST_AUTO_TEST_CASE(a_users_delay_is_read_again_every_recheck) {
 
 BOOST_AUTO_TEST_CASE(an_element_that_is_always_nearly_due_starves_no_one) {
     DelayQueue<Scripted> queue;
-    queue.offer({0, [] { return 1ns; }});
+    queue.put({0, [] { return 1ns; }});
     auto take = blockedTake(queue);
-    for (int i = 1; i <= 1000; ++i) queue.offer({i, [] { return 1ns; }});
+    for (int i = 1; i <= 1000; ++i) queue.put({i, [] { return 1ns; }});
     queue.close();
     queue.clear();
     BOOST_TEST(take.get() == -1);
@@ -122,7 +122,7 @@ BOOST_AUTO_TEST_CASE(an_element_that_is_always_nearly_due_starves_no_one) {
 
 BOOST_AUTO_TEST_CASE(a_timeout_lasts_at_least_as_long_as_asked) {
     SteadyQueue queue;
-    queue.offer({1, 1h});
+    queue.put({1, 1h});
     auto const lasts5ms = [&](auto timeout) {
         auto const start = Steady::now();
         return !queue.poll(timeout()) && Steady::now() - start >= 5ms;
@@ -138,7 +138,7 @@ BOOST_AUTO_TEST_CASE(a_timeout_lasts_at_least_as_long_as_asked) {
 BOOST_AUTO_TEST_CASE(a_due_head_beats_an_expired_timeout) {
     SteadyQueue queue;
     auto const check = [&](auto timeout) {
-        queue.offer({1, 0s});
+        queue.put({1, 0s});
         BOOST_TEST(valueOf(queue.poll(timeout)) == 1);
         BOOST_TEST(!queue.poll(timeout));
     };
@@ -152,7 +152,7 @@ BOOST_AUTO_TEST_CASE(the_longest_timeouts_do_not_overflow) {
     SteadyQueue queue;
     auto const check = [&](auto timeout) {
         auto poll = blocked(queue, [&] { return valueOf(queue.poll(timeout)); });
-        queue.offer({1, 0s});
+        queue.put({1, 0s});
         BOOST_TEST(poll.get() == 1);
     };
     check(std::chrono::hours::max());
@@ -182,7 +182,7 @@ BOOST_AUTO_TEST_CASE(an_offer_that_races_a_timeout_reaches_exactly_one_consumer)
         Call poll([&] { return queue.poll(timeout).has_value(); });
         Call take([&] { return queue.take().has_value(); });
         std::this_thread::sleep_until(timeout - 100us + i * 2us);
-        queue.offer({1, 0s});
+        queue.put({1, 0s});
         queue.close();
         BOOST_TEST(poll.get() != take.get());
     }
@@ -192,9 +192,9 @@ BOOST_AUTO_TEST_CASE(a_follower_takes_over_from_a_leader_that_times_out) {
     SteadyQueue queue;
     auto leader = blocked(queue, [&] { return valueOf(queue.poll(ManualClock::now() + 1s)); });
     auto follower = blockedTake(queue);
-    queue.offer({1, 50ms});
+    queue.put({1, 50ms});
     ManualClock::advance(1s);
-    if (leader.get() == 1) queue.offer({1, 0s}); // on a slow machine
+    if (leader.get() == 1) queue.put({1, 0s}); // on a slow machine
     BOOST_TEST(follower.get() == 1);
 }
 
@@ -203,12 +203,12 @@ BOOST_AUTO_TEST_CASE(a_follower_takes_over_from_a_leader_whose_get_delay_throws)
     auto leader = blockedTake(queue);
     auto follower = blockedTake(queue);
     auto const unlucky = leader.thread().get_id();
-    queue.offer({1, [unlucky] {
-                     if (boost::this_thread::get_id() == unlucky) throw std::runtime_error("delay");
-                     return 0ns;
-                 }});
+    queue.put({1, [unlucky] {
+                   if (boost::this_thread::get_id() == unlucky) throw std::runtime_error("delay");
+                   return 0ns;
+               }});
     BOOST_TEST(follower.get() == 1);
-    queue.offer({2, []() -> nanoseconds { throw std::runtime_error("delay"); }});
+    queue.put({2, []() -> nanoseconds { throw std::runtime_error("delay"); }});
     BOOST_CHECK_THROW(leader.get(), std::runtime_error);
     BOOST_TEST(queue.size() == 1U);
 }
@@ -224,7 +224,7 @@ BOOST_AUTO_TEST_CASE(an_exception_from_get_delay_reaches_the_consumer_and_not_th
 
 BOOST_AUTO_TEST_CASE(a_stopped_call_changes_nothing_even_if_it_need_not_wait) {
     ManualQueue queue;
-    queue.offer({1, 0s});
+    queue.put({1, 0s});
     std::stop_source source;
     source.request_stop();
     auto const stop = source.get_token();
@@ -239,7 +239,7 @@ BOOST_AUTO_TEST_CASE(a_follower_takes_over_from_a_stopped_leader) {
     auto leader = blocked(queue, [&] { return valueOf(queue.take(source.get_token())); });
     auto follower = blockedTake(queue);
     source.request_stop();
-    queue.offer({1, 5ms});
+    queue.put({1, 5ms});
     BOOST_TEST(leader.get() == -1);
     BOOST_TEST(follower.get() == 1);
 }
@@ -259,7 +259,7 @@ BOOST_AUTO_TEST_CASE(a_stop_request_releases_a_producer) {
 
 BOOST_AUTO_TEST_CASE(blocking_calls_are_interruption_points_on_entry) {
     ManualQueue queue;
-    queue.offer({1, 0s});
+    queue.put({1, 0s});
     auto const check = [](auto call) {
         Call interrupted([&] {
             while (!boost::this_thread::interruption_requested()) std::this_thread::yield();
@@ -279,12 +279,12 @@ BOOST_AUTO_TEST_CASE(blocking_calls_are_interruption_points_on_entry) {
 BOOST_AUTO_TEST_CASE(a_follower_takes_over_from_an_interrupted_leader) {
     for (nanoseconds const spin : {0h, 2h}) {
         SteadyQueue queue({.spin = spin});
-        queue.offer({2, 1h});
+        queue.put({2, 1h});
         auto leader = blockedTake(queue);
         auto follower = blockedTake(queue);
         leader.thread().interrupt();
         BOOST_CHECK_THROW(leader.get(), boost::thread_interrupted);
-        queue.offer({1, 5ms});
+        queue.put({1, 5ms});
         BOOST_TEST(follower.get() == 1);
     }
 }

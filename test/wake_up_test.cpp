@@ -4,6 +4,7 @@
 // Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
 
 #include "support/elements.hpp"
+#include "support/on_sync.hpp"
 #include "support/threads.hpp"
 
 #include <array>
@@ -15,7 +16,7 @@ namespace {
 
 std::atomic<int> sleeps;
 std::atomic<int> timedSleeps;
-std::atomic<int> signals;
+std::atomic<int> wakeUps;
 std::function<void()> afterSignal;
 
 struct CountingSync : detail::ThreadSync {
@@ -24,7 +25,7 @@ struct CountingSync : detail::ThreadSync {
         void wake() noexcept override { beginWake()->finishWake(); }
 
         Waiter* beginWake() noexcept override {
-            ++signals;
+            ++wakeUps;
             real_.beginWake();
             return this;
         }
@@ -34,10 +35,10 @@ struct CountingSync : detail::ThreadSync {
             if (afterSignal) afterSignal();
         }
 
-        void sleep(detail::Instant until, detail::Instant spinFrom) {
+        void sleep(detail::Instant until, detail::Instant runningFrom) {
             timedSleeps += until != detail::never ? 1 : 0;
             ++sleeps;
-            real_.sleep(until, spinFrom);
+            real_.sleep(until, runningFrom);
         }
 
     private:
@@ -46,33 +47,20 @@ struct CountingSync : detail::ThreadSync {
 };
 
 template <class E = Timed<int>>
-struct Counted {
-    using Core = detail::Core<E, std::allocator<E>, CountingSync>;
-
-    Counted() { sleeps = timedSleeps = signals = 0; }
-
-    typename Core::Transaction lock() { return typename Core::Transaction(core); }
-    Handle offer(int value, nanoseconds delay) { return lock().offer(E(value, delay)); }
-    int poll(auto timeout) { return valueOf(detail::Blocking<Core>::take(core, timeout, {})); }
-
-    void remove(Handle handle) {
-        auto transaction = lock();
-        transaction.erase(transaction.store().find(handle));
+struct Counted : QueueOn<CountingSync, E> {
+    explicit Counted(Options options = {.recheck = 24h}) : QueueOn<CountingSync, E>(options) {
+        sleeps = timedSleeps = wakeUps = 0;
     }
+
+    Handle add(int value, nanoseconds delay) { return this->put(E(value, delay)); }
+    int valueWithin(auto timeout) { return valueOf(this->poll(timeout)); }
 
     Call<int> sleepingTake() {
         int const before = sleeps;
-        Call take([this] { return poll(detail::never); });
+        Call take([this] { return valueWithin(detail::never); });
         waitUntil([&] { return sleeps > before; });
         return take;
     }
-
-    void stop() {
-        lock().close();
-        lock().clear();
-    }
-
-    Core core{Options{.recheck = 24h}, {}};
 };
 
 using BothKinds = std::tuple<Timed<int>, Job<Steady>>;
@@ -81,44 +69,44 @@ using BothKinds = std::tuple<Timed<int>, Job<Steady>>;
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(only_the_leader_watches_the_time, E, BothKinds) {
     Counted<E> queue;
-    queue.offer(1, 1h);
+    queue.add(1, 1h);
     std::array const takes{queue.sleepingTake(), queue.sleepingTake(), queue.sleepingTake()};
     BOOST_TEST(timedSleeps <= sleeps - 2);
-    queue.stop();
+    queue.halt();
 }
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(later_elements_and_removals_wake_nobody, E, BothKinds) {
     Counted<E> queue;
-    Handle const head = queue.offer(1, 1h);
+    Handle const head = queue.add(1, 1h);
     auto const take = queue.sleepingTake();
-    queue.offer(2, 3h);
+    queue.add(2, 3h);
     queue.remove(head);
-    queue.offer(3, 2h);
-    BOOST_TEST(signals == 0);
-    queue.offer(4, 30min);
-    BOOST_TEST(signals == 1);
-    queue.stop();
+    queue.add(3, 2h);
+    BOOST_TEST(wakeUps == 0);
+    queue.add(4, 30min);
+    BOOST_TEST(wakeUps == 1);
+    queue.halt();
 }
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(a_stream_of_cancelled_timeouts_wakes_the_leader_once, E, BothKinds) {
     Counted<E> queue;
     auto const take = queue.sleepingTake();
     for (int i = 0; i < 5000; ++i) {
-        queue.remove(queue.offer(i, 1h));
+        queue.remove(queue.add(i, 1h));
         if (i == 0) waitUntil([] { return sleeps > 1; });
     }
-    BOOST_TEST(signals == 1);
-    queue.stop();
+    BOOST_TEST(wakeUps == 1);
+    queue.halt();
 }
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(a_wait_is_not_a_busy_loop, E, BothKinds) {
     Counted<E> queue;
-    queue.offer(3, nanoseconds::max());
-    BOOST_TEST(queue.poll(20ms) == -1);
-    queue.offer(1, 900us);
-    BOOST_TEST(queue.poll(1h) == 1);
-    queue.offer(2, 10'100us);
-    BOOST_TEST(queue.poll(1h) == 2);
+    queue.add(3, nanoseconds::max());
+    BOOST_TEST(queue.valueWithin(20ms) == -1);
+    queue.add(1, 900us);
+    BOOST_TEST(queue.valueWithin(1h) == 1);
+    queue.add(2, 10'100us);
+    BOOST_TEST(queue.valueWithin(1h) == 2);
     BOOST_TEST(sleeps <= 12); // three, unless the platform's timer is coarse
 }
 
@@ -127,7 +115,7 @@ BOOST_AUTO_TEST_CASE(a_thread_is_signalled_once_the_lock_is_free) {
     Call take = queue.sleepingTake();
     int taken = 0;
     afterSignal = [&] { taken = take.get(); };
-    queue.offer(7, 0s);
+    queue.add(7, 0s);
     afterSignal = nullptr;
     BOOST_TEST(taken == 7);
 }
@@ -142,9 +130,8 @@ BOOST_AUTO_TEST_CASE(a_wake_up_that_comes_before_the_sleep_is_kept) {
 }
 
 BOOST_AUTO_TEST_CASE(timed_on_the_steady_clock_never_polls) {
-    Counted<>::Core core{Options{.recheck = 1ns}, {}};
-    sleeps = 0;
-    Counted<>::Core::Transaction(core).offer(Timed<int>(1, 20ms));
-    BOOST_TEST(valueOf(detail::Blocking<Counted<>::Core>::take(core, 1h, {})) == 1);
+    Counted<> queue({.recheck = 1ns});
+    queue.add(1, 20ms);
+    BOOST_TEST(queue.valueWithin(1h) == 1);
     BOOST_TEST(sleeps <= 4);
 }

@@ -8,10 +8,12 @@
 
 #include <boost/delay_queue/delayed.hpp>
 #include <boost/delay_queue/handle.hpp>
+#include <boost/delay_queue/lease.hpp>
 #include <boost/delay_queue/manual_clock.hpp>
 #include <boost/delay_queue/options.hpp>
 #include <boost/delay_queue/queue.hpp>
 #include <boost/delay_queue/queue_closed.hpp>
+#include <boost/delay_queue/stats.hpp>
 #include <boost/delay_queue/time.hpp>
 #include <boost/delay_queue/timed.hpp>
 #include <boost/delay_queue/version.hpp>

@@ -18,7 +18,7 @@ BOOST_AUTO_TEST_CASE(running_out_of_memory_leaves_a_working_queue) {
     ManualQueue queue;
     int accepted = 0;
     try {
-        for (;; ++accepted) queue.offer({accepted, 0s});
+        for (;; ++accepted) queue.put({accepted, 0s});
     } catch (std::bad_alloc const&) { // NOLINT(bugprone-empty-catch): the only way out
     }
     int delivered = 0;
@@ -27,6 +27,6 @@ BOOST_AUTO_TEST_CASE(running_out_of_memory_leaves_a_working_queue) {
 
     BOOST_TEST(accepted > 1'000'000);
     BOOST_TEST(delivered == accepted);
-    queue.offer({1, 0s});
+    queue.put({1, 0s});
     BOOST_TEST(pollAll(queue) == Values{1});
 }

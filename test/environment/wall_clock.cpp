@@ -33,7 +33,7 @@ BOOST_AUTO_TEST_CASE(relative_delays_and_timeouts_are_unaffected) {
         SteadyQueue queue;
         SteadyQueue empty;
         auto const end = Steady::now() + 200ms;
-        queue.offer({1, 200ms});
+        queue.put({1, 200ms});
         auto take = blocked(queue, [&] { return queue.take() && Steady::now() >= end; });
         auto poll = blocked(empty, [&] { return !empty.poll(200ms) && Steady::now() >= end; });
         step(by);
@@ -45,7 +45,7 @@ BOOST_AUTO_TEST_CASE(wall_deadlines_and_timeouts_follow_a_step_forward) {
     DelayQueue<Timed<int, Wall>> queue;
     SteadyQueue empty;
     auto const deadline = Wall::now() + 1h;
-    queue.offer({1, deadline});
+    queue.put({1, deadline});
     auto take = blockedTake(queue);
     auto poll = blocked(empty, [&] { return valueOf(empty.poll(deadline)); });
     step(1h);
@@ -54,7 +54,7 @@ BOOST_AUTO_TEST_CASE(wall_deadlines_and_timeouts_follow_a_step_forward) {
 
 BOOST_AUTO_TEST_CASE(a_wall_deadline_is_not_early_after_a_step_back) {
     DelayQueue<Timed<int, Wall>> queue;
-    queue.offer({1, 200ms});
+    queue.put({1, 200ms});
     auto take = blocked(queue, [&] { return queue.take().value().getDelay(); });
     step(-1h);
     bool const wentBeforeTheStep = queue.empty();

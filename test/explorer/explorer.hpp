@@ -11,7 +11,7 @@
 #define BOOST_DELAY_QUEUE_TEST_EXPLORER_EXPLORER_HPP
 
 #include <boost/context/fiber.hpp>
-#include <boost/delay_queue/detail/alarm.hpp>
+#include <boost/delay_queue/detail/wait/alarm.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -90,6 +90,16 @@ public:
 
     [[nodiscard]] Instant now() const { return now_; }
     Thread* self() { return running_; } // null outside the scenario's threads
+
+    std::size_t choose(std::size_t options) { return choices_.choose(options); }
+
+    // For the condition of a thread that has paused.
+    [[nodiscard]] bool areOthersAsleep() const {
+        auto const isAwake = [](Thread const& thread) {
+            return !thread.finished && !thread.asleep;
+        };
+        return std::ranges::count_if(threads_, isAwake) == 1;
+    }
 
     Thread& spawn(std::function<void()> body) {
         threads_.push_back({std::move(body)});

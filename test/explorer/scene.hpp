@@ -6,12 +6,14 @@
 #ifndef BOOST_DELAY_QUEUE_TEST_EXPLORER_SCENE_HPP
 #define BOOST_DELAY_QUEUE_TEST_EXPLORER_SCENE_HPP
 
+#include "../support/on_sync.hpp"
 #include "sync.hpp"
 
 #include <boost/delay_queue.hpp>
 
 #include <map>
 #include <optional>
+#include <set>
 
 namespace test {
 
@@ -30,16 +32,22 @@ struct VirtualJob {
 
 template <class E>
 class Scene {
-    using Core = boost::delay_queue::detail::Core<E, std::allocator<E>, ExplorerSync>;
-    using Blocking = boost::delay_queue::detail::Blocking<Core>;
+    using Queue = QueueOn<ExplorerSync, E>;
+    using Core = boost::delay_queue::detail::Core<E, typename Queue::allocator_type>;
     using Transaction = typename Core::Transaction;
     using Handle = boost::delay_queue::Handle;
+    using Options = boost::delay_queue::Options;
+    using DueHead = boost::delay_queue::detail::DueHead;
     using StopToken = boost::delay_queue::detail::StopToken;
     using Seconds = std::chrono::seconds;
 
 public:
-    Scene(World& world, std::size_t capacity)
-        : world_(world), core_({.capacity = capacity, .recheck = std::chrono::hours(24)}, {}) {}
+    static constexpr int extraPreemptions = 0;
+
+    Scene(World& world, Options options)
+        : world_(world), queue_({.capacity = options.capacity,
+                                 .recheck = std::chrono::hours(24),
+                                 .tolerance = options.tolerance}) {}
 
     World::Thread& thread(std::function<void()> body) {
         return world_.spawn([body = std::move(body)] {
@@ -50,44 +58,62 @@ public:
         });
     }
 
-    void offer(int id, Seconds delay) { accept(id, Transaction(core_).offer(E{id, after(delay)})); }
+    void offer(int id, Seconds delay) { accept(id, queue_.offer(E{id, after(delay)})); }
 
     void put(int id, Seconds delay, Instant timeout = never, StopToken const& stop = {}) {
         Waiting const waiting(producers_);
-        accept(id, Blocking::offer(core_, E{id, after(delay)}, timeout, stop));
+        accept(id, queue_.offerWithin(E{id, after(delay)}, timeout, stop));
     }
 
     bool take(Instant timeout = never, StopToken const& stop = {}) {
         Waiting const waiting(consumers_);
-        std::optional<E> const element = Blocking::take(core_, timeout, stop);
+        bool const wasHalted = halted_;
+        std::optional<E> const element = queue_.poll(timeout, stop);
         if (element) deliver(*element);
-        world_.expect(element || stop.stop_requested() || world_.now() >= timeout || isDrained(),
-                      "a consumer gave up for no reason");
+        expect(!element || !wasHalted, "a delivery after halt()");
+        expect(element || stop.stop_requested() || world_.now() >= timeout || isOver(),
+               "a consumer gave up for no reason");
         return element.has_value();
     }
 
     // Retries the first element that it is leased, and finishes the rest.
-    void work() {
+    void work(Instant timeout = never) {
         for (bool retried = false;; retried = true) {
-            auto lease = (Waiting(consumers_), Blocking::takeLease(core_, {}));
-            if (!lease) return world_.expect(isDrained(), "a worker gave up for no reason");
-            if (retried) {
-                deliver(*lease);
-            } else {
-                lease->deadline = after(Seconds(1));
-                lease.retry();
-            }
+            auto lease = (Waiting(consumers_), queue_.pollLease(timeout));
+            if (!lease)
+                return expect(world_.now() >= timeout || isOver(),
+                              "a worker gave up for no reason");
+            expect(!cancelled_.contains(lease->value), "a delivery after cancel()");
+            E const element = *lease;
+            lease->deadline = after(Seconds(1));
+            if (retried || !lease.retry()) deliver(element);
         }
     }
 
     void remove(int id) {
-        Transaction transaction(core_);
-        if (transaction.extract(transaction.store().find(handles_[id]))) ++departures_[id];
+        if (queue_.remove(handles_[id])) ++departures_[id];
+    }
+
+    // Whether it was queued is seen under the same lock, as a leased one departs with its worker.
+    void cancel(int id) {
+        Transaction transaction = lock();
+        auto const before = transaction->store.size();
+        if (transaction.cancel(handles_[id])) cancelled_.insert(id);
+        departures_[id] += static_cast<int>(before - transaction->store.size());
     }
 
     void reschedule(int id, Seconds delay) {
-        Transaction(core_).update(handles_[id],
-                                  [&](E& element) { element.deadline = after(delay); });
+        queue_.update(handles_[id], [&](E& element) { element.deadline = after(delay); });
+    }
+
+    bool awaitFinished(Instant timeout = never, StopToken const& stop = {}) {
+        Waiting const waiting(awaitingFinish_);
+        return queue_.awaitFinished(timeout, stop);
+    }
+
+    bool awaitIdle(Instant timeout = never) {
+        Waiting const waiting(awaitingIdleness_);
+        return queue_.awaitIdle(timeout);
     }
 
     // An asynchronous take on an event loop that is stopped, and later destroyed. It is woken like
@@ -97,19 +123,30 @@ public:
             Operation() : Waiter(this) {}
             void wake() noexcept override {}
         } operation;
-        Transaction(core_).consumers().join(operation);
-        for (Instant const end = after(lifetime); world_.now() < end;)
-            world_.sleepUntil(end, false);
-        Transaction transaction(core_);
-        transaction.leave(transaction.consumers(), operation);
+        lock().join(DueHead(), operation);
+        sleep(lifetime);
+        lock().leave(DueHead(), operation);
     }
 
-    void close() { Transaction(core_).close(); }
+    void sleep(Seconds time) {
+        for (Instant const end = after(time); world_.now() < end;) world_.sleepUntil(end, false);
+    }
+
+    void sleepUntilAllRest() {
+        world_.pauseUntil([this] { return world_.areOthersAsleep(); });
+    }
+    void close() { queue_.close(); }
+    void halt() { queue_.halt(), halted_ = true; }
+    void expect(bool holds, char const* fault) { world_.expect(holds, fault); }
+    [[nodiscard]] int departures(int id) { return departures_[id]; }
     [[nodiscard]] Instant after(Seconds delay) const { return world_.now() + delay; }
+
+    Transaction lock() { return Transaction(boost::delay_queue::detail::CoreAccess::core(queue_)); }
 
     void run() {
         world_.run([this](Instant until) { checkRest(until); });
-        Transaction(core_).store().forEach([&](auto, E const& e) { ++departures_[e.value]; });
+        queue_.forEach([&](E const& element) { ++departures_[element.value]; });
+        std::erase_if(departures_, [](auto const& entry) { return entry.second == 0; });
         if (departures_ != arrivals_) throw Violation("an element was lost or doubled");
     }
 
@@ -124,20 +161,30 @@ private:
 
     // Everyone is asleep until `until`. Nobody may be missing what they are waiting for.
     void checkRest(Instant until) {
-        Transaction const transaction(core_);
-        auto const& store = transaction.store();
+        Transaction const state = lock();
+        auto const& store = state->store;
         Instant const due = store.size() > 0 ? store[store.head()].deadline : never;
-        world_.expect(consumers_ == 0 || due >= until, "consumers sleep past a deadline");
-        world_.expect(consumers_ == 0 || !transaction.isDrained(),
-                      "consumers sleep on a drained queue");
-        world_.expect(producers_ == 0 || !transaction.hasRoom(),
-                      "producers sleep beside a free place");
-        world_.expect(producers_ == 0 || !transaction.isClosed(),
-                      "producers sleep on a closed queue");
-        world_.expect(transaction.placesTaken() <= transaction.options().capacity, "over capacity");
+        if (consumers_ > 0) {
+            Instant const latest = boost::delay_queue::deadlineAfter(
+                state->options.tolerance.count() > 0 ? (std::max)(due, world_.now()) : due,
+                state->options.tolerance);
+            expect(latest >= until, "consumers sleep past a deadline");
+            expect(!state->isDrained() && !state->isHalted(), "consumers sleep on an ended queue");
+        }
+        expect(producers_ == 0 || !state->hasRoom(), "producers sleep beside a free place");
+        expect(producers_ == 0 || !state->isClosed(), "producers sleep on a closed queue");
+        bool const isQuiet = state->leases == 0;
+        expect(awaitingFinish_ == 0 || !isQuiet || (store.size() > 0 && !state->isHalted()),
+               "awaitFinished sleeps on");
+        expect(awaitingIdleness_ == 0 || !isQuiet || (due <= world_.now() && !state->isHalted()),
+               "awaitIdle sleeps on");
+        expect(state->placesTaken() <= state->options.capacity, "over capacity");
     }
 
-    bool isDrained() { return Transaction(core_).isDrained(); }
+    bool isOver() {
+        Transaction const state = lock();
+        return state->isDrained() || state->isHalted();
+    }
 
     void accept(int id, Handle handle) {
         handles_[id] = handle;
@@ -145,14 +192,18 @@ private:
     }
 
     void deliver(E const& element) {
-        world_.expect(element.deadline <= world_.now(), "an early delivery");
+        expect(element.deadline <= world_.now(), "an early delivery");
         ++departures_[element.value];
     }
 
     World& world_;
-    Core core_;
+    Queue queue_;
     int consumers_ = 0;
     int producers_ = 0;
+    int awaitingFinish_ = 0;
+    int awaitingIdleness_ = 0;
+    bool halted_ = false;
+    std::set<int> cancelled_;
     std::map<int, Handle> handles_;
     std::map<int, int> arrivals_;
     std::map<int, int> departures_;

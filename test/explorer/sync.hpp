@@ -8,7 +8,7 @@
 
 #include "explorer.hpp"
 
-#include <boost/delay_queue/detail/wait_list.hpp>
+#include <boost/delay_queue/detail/wait/wait_list.hpp>
 
 namespace test {
 
@@ -18,7 +18,8 @@ struct ExplorerSync {
     static Instant now() { return World::current->now(); }
 
     static void interruptionPoint() {
-        if (std::exchange(World::current->self()->interrupted, false)) throw Interrupted();
+        World::Thread* const self = World::current->self();
+        if (self != nullptr && std::exchange(self->interrupted, false)) throw Interrupted();
     }
 
     class Mutex {
@@ -45,7 +46,7 @@ struct ExplorerSync {
         void wake() noexcept override { woken_ = true; }
 
         // As with Boost.Thread, an interruption is noticed after a wake-up has been used up.
-        void sleep(Instant until, Instant /*spinFrom*/) {
+        void sleep(Instant until, Instant /*runningFrom*/) {
             World::current->sleepUntil(until, woken_);
             woken_ = false;
             interruptionPoint();

@@ -10,6 +10,7 @@
 
 #include <boost/thread/thread_only.hpp>
 
+#include <algorithm>
 #include <future>
 #include <iostream>
 #include <thread>
@@ -80,7 +81,7 @@ auto lock(Queue& queue) {
 template <class Queue>
 bool hasWaiters(Queue& queue) {
     auto const transaction = lock(queue);
-    return !transaction.consumers().empty() || !transaction.producers().empty();
+    return !std::ranges::all_of(transaction->waitLists, &detail::WaitList::empty);
 }
 
 // Starts a call, and returns once some call is waiting in the queue. The first to be started this

@@ -6,8 +6,8 @@
 #ifndef BOOST_DELAY_QUEUE_ASIO_HPP
 #define BOOST_DELAY_QUEUE_ASIO_HPP
 
-#include <boost/delay_queue/detail/asio_executor.hpp>
-#include <boost/delay_queue/detail/asio_waiter.hpp>
+#include <boost/delay_queue/detail/asio/executor.hpp>
+#include <boost/delay_queue/detail/asio/waiter.hpp>
 #include <boost/delay_queue/queue.hpp>
 
 #include <boost/asio/compose.hpp>

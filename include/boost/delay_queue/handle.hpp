@@ -27,7 +27,7 @@ struct BOOST_SYMBOL_VISIBLE StoreCount {
 
 } // namespace detail
 
-/// Names an element from its acceptance until it leaves, and nothing afterwards.
+/// Names an element for life, through every lease and retry, and nothing afterwards.
 class Handle {
 public:
     /// An empty handle.

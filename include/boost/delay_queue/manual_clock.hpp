@@ -1,4 +1,4 @@
-// ManualClock: a clock that tests move by hand.
+// Clocks that tests move by hand.
 //
 // Copyright 2027 The DelayQueue authors. Distributed under the Boost Software License,
 // Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
@@ -7,7 +7,7 @@
 #define BOOST_DELAY_QUEUE_MANUAL_CLOCK_HPP
 
 #include <boost/config.hpp>
-#include <boost/delay_queue/detail/wakeable.hpp>
+#include <boost/delay_queue/detail/wait/wakeable.hpp>
 #include <boost/delay_queue/time.hpp>
 #include <boost/intrusive/list.hpp>
 #include <boost/thread/mutex.hpp>
@@ -20,16 +20,24 @@
 
 namespace boost::delay_queue {
 namespace detail {
-class ManualClockListener;
+
+// While it lives, each advance of Clock wakes the sleeper. Only a manual clock has any.
+template <class Clock>
+struct AdvanceListener {
+    explicit AdvanceListener(Wakeable& /*sleeper*/) noexcept {}
+};
+
 } // namespace detail
 
-/// One clock for the whole process. It starts at its epoch and moves only in advance().
-class BOOST_SYMBOL_VISIBLE ManualClock {
+/// One clock in the process for each Tag, which may be any type. It starts at its epoch and moves
+/// only in advance().
+template <class Tag>
+class BOOST_SYMBOL_VISIBLE BasicManualClock {
 public:
     using duration = std::chrono::nanoseconds;
     using rep = duration::rep;
     using period = duration::period;
-    using time_point = std::chrono::time_point<ManualClock>;
+    using time_point = std::chrono::time_point<BasicManualClock, duration>;
     static constexpr bool is_steady = true;
 
     static time_point now() noexcept { return time_point(duration(ticks_.load())); }
@@ -37,16 +45,21 @@ public:
     /// Moves the clock forward, and wakes every call that is waiting on it.
     template <Duration D>
     static void advance(D step) {
+        detail::rejectNaN(step);
         if (step < D::zero())
             boost::throw_exception(
-                std::invalid_argument("delay_queue: ManualClock cannot go back"));
+                std::invalid_argument("delay_queue: a manual clock cannot go back"));
         std::lock_guard const lock(audience().mutex);
-        ticks_ = deadlineAfter(now(), step).time_since_epoch().count();
+        time_point const next = delay_queue::deadlineAfter(now(), step);
+        if (next == (time_point::max)()) // which means never
+            boost::throw_exception(
+                std::overflow_error("delay_queue: a manual clock cannot reach the end of time"));
+        ticks_ = next.time_since_epoch().count();
         for (Listener const& listener : audience().listeners) listener.sleeper->wake();
     }
 
 private:
-    friend class detail::ManualClockListener;
+    friend struct detail::AdvanceListener<BasicManualClock>;
 
     struct Listener : boost::intrusive::list_base_hook<> {
         detail::Wakeable* sleeper = nullptr;
@@ -66,28 +79,36 @@ private:
     static inline std::atomic<rep> ticks_{0};
 };
 
+using ManualClock = BasicManualClock<void>;
+
 namespace detail {
 
-// While it lives, ManualClock::advance wakes the sleeper.
-class ManualClockListener {
-public:
-    explicit ManualClockListener(Wakeable& sleeper) {
+template <class Clock>
+inline constexpr bool isManual = false;
+template <class Tag>
+inline constexpr bool isManual<BasicManualClock<Tag>> = true;
+
+template <class Tag>
+struct AdvanceListener<BasicManualClock<Tag>> {
+    explicit AdvanceListener(Wakeable& sleeper) {
         listener_.sleeper = &sleeper;
         std::lock_guard const lock(audience_.mutex);
         audience_.listeners.push_back(listener_);
     }
 
-    ManualClockListener(ManualClockListener const&) = delete;
-    ManualClockListener& operator=(ManualClockListener const&) = delete;
+    AdvanceListener(AdvanceListener const&) = delete;
+    AdvanceListener& operator=(AdvanceListener const&) = delete;
 
-    ~ManualClockListener() {
+    ~AdvanceListener() {
         std::lock_guard const lock(audience_.mutex);
         audience_.listeners.erase(audience_.listeners.iterator_to(listener_));
     }
 
 private:
-    ManualClock::Audience& audience_ = ManualClock::audience();
-    ManualClock::Listener listener_;
+    using Clock = BasicManualClock<Tag>;
+
+    typename Clock::Audience& audience_ = Clock::audience();
+    typename Clock::Listener listener_;
 };
 
 } // namespace detail

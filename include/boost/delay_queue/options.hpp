@@ -27,6 +27,9 @@ struct Options {
 
     /// The longest sleep on a time that may not pass at the rate of the steady clock.
     std::chrono::nanoseconds recheck = std::chrono::seconds(1);
+
+    /// How late a delivery may be so that it can share a wake-up. Not together with `spin`.
+    std::chrono::nanoseconds tolerance{0};
 };
 
 namespace detail {
@@ -38,6 +41,9 @@ inline Options validated(Options const& options) {
     require(options.capacity > 0, "delay_queue: capacity must be at least 1");
     require(options.spin.count() >= 0, "delay_queue: spin must not be negative");
     require(options.recheck.count() > 0, "delay_queue: recheck must be positive");
+    require(options.tolerance.count() >= 0, "delay_queue: tolerance must not be negative");
+    require(options.tolerance.count() == 0 || options.spin.count() == 0,
+            "delay_queue: tolerance and spin cannot both be set");
     return options;
 }
 

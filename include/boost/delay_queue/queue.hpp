@@ -10,13 +10,14 @@
 #define BOOST_DELAY_QUEUE_QUEUE_HPP
 
 #include <boost/delay_queue/delayed.hpp>
-#include <boost/delay_queue/detail/blocking.hpp>
 #include <boost/delay_queue/detail/core.hpp>
 #include <boost/delay_queue/detail/requirements.hpp>
-#include <boost/delay_queue/detail/sync.hpp>
+#include <boost/delay_queue/detail/wait/await.hpp>
 #include <boost/delay_queue/handle.hpp>
+#include <boost/delay_queue/lease.hpp>
 #include <boost/delay_queue/options.hpp>
 #include <boost/delay_queue/queue_closed.hpp>
+#include <boost/delay_queue/stats.hpp>
 #include <boost/throw_exception.hpp>
 
 #include <chrono>
@@ -29,23 +30,11 @@
 #include <utility>
 
 namespace boost::delay_queue {
-namespace detail {
 
-// The way in for other drivers of the same core, such as asyncTake.
-struct CoreAccess {
-    template <class Queue>
-    static auto& core(Queue& queue) noexcept {
-        return queue.core_;
-    }
-};
-
-} // namespace detail
-
-template <Delayed E, detail::AllocatorOf<E> Allocator = std::allocator<E>>
-    requires detail::MovableOrCopyable<E>
+/// E is Delayed, and can be moved or copied. It may be incomplete until the queue is used.
+template <class E, class Allocator = std::allocator<E>>
 class DelayQueue {
-    using Core = detail::Core<E, Allocator, detail::ThreadSync>;
-    using Blocking = detail::Blocking<Core>;
+    using Core = detail::Core<E, Allocator>;
     using Transaction = typename Core::Transaction;
     using Index = detail::Index;
     using StopToken = detail::StopToken;
@@ -56,7 +45,8 @@ public:
     using allocator_type = Allocator;
     using size_type = std::size_t;
     using Handle = delay_queue::Handle;
-    using Lease = detail::Lease<Core>;
+    using Lease = BasicLease<E, Allocator>;
+    using Stats = QueueStats;
 
     DelayQueue() : DelayQueue(Options()) {}
     explicit DelayQueue(Options options, Allocator const& allocator = Allocator())
@@ -67,8 +57,8 @@ public:
     // Producers. A refused argument is left as it was.
 
     /// Never blocks. The handle is empty if the queue is full or closed.
-    Handle offer(E&& element) { return offerNow(std::move(element)); }
-    Handle offer(E const& element)
+    [[nodiscard]] Handle offer(E&& element) { return offerNow(std::move(element)); }
+    [[nodiscard]] Handle offer(E const& element)
         requires copyable
     {
         return offerNow(element);
@@ -76,83 +66,103 @@ public:
 
     /// Waits for room until the timeout.
     template <Timeout T>
-    Handle offerWithin(E&& element, T timeout, StopToken const& stop = {}) {
-        return Blocking::offer(core_, std::move(element), timeout, stop);
+    [[nodiscard]] Handle offerWithin(E&& element, T timeout, StopToken const& stop = {}) {
+        return offerBy(std::move(element), timeout, stop);
     }
 
     template <Timeout T>
-    Handle offerWithin(E const& element, T timeout, StopToken const& stop = {})
+    [[nodiscard]] Handle offerWithin(E const& element, T timeout, StopToken const& stop = {})
         requires copyable
     {
-        return Blocking::offer(core_, element, timeout, stop);
+        return offerBy(element, timeout, stop);
     }
 
     /// Waits for room, and throws QueueClosed. The handle is empty only if stopped.
     Handle put(E&& element, StopToken const& stop = {}) {
-        return unlessClosed(offerWithin(std::move(element), detail::never, stop), stop);
+        return unlessClosed(offerBy(std::move(element), detail::never, stop), stop);
     }
 
     Handle put(E const& element, StopToken const& stop = {})
         requires copyable
     {
-        return unlessClosed(offerWithin(element, detail::never, stop), stop);
+        return unlessClosed(offerBy(element, detail::never, stop), stop);
     }
 
     /// Offers the longest prefix that fits, under one lock, and returns its length.
     template <detail::RangeOf<E> Range>
-    size_type offerAll(Range&& range) {
+    [[nodiscard]] size_type offerAll(Range&& range) {
         Transaction transaction(core_);
         size_type count = 0;
         // Room is checked before each step, since a step may consume from an input range.
-        if (!transaction.accepts()) return 0;
+        if (!transaction->accepts()) return 0;
         for (auto&& element : range) {
             detail::requireOrderable<E>(element);
             transaction.offer(static_cast<detail::OfferedAs<Range, E>>(element));
             ++count;
-            if (!transaction.accepts()) break;
+            if (!transaction->accepts()) break;
         }
         return count;
     }
 
     // Consumers.
 
-    /// Waits for a due head. The result is empty only once the queue is drained, or if stopped.
+    /// Waits for a due head. The result is empty only if the queue is drained or halted, or if
+    /// stopped.
     [[nodiscard]] std::optional<E> take(StopToken const& stop = {}) {
-        return Blocking::take(core_, detail::never, stop);
+        return poll(detail::never, stop);
     }
 
     /// The head if it is due.
     [[nodiscard]] std::optional<E> poll() {
         Transaction transaction(core_);
-        return transaction.extract(transaction.dueHead());
+        return transaction.extract(transaction->dueHead());
     }
 
     /// Waits for a due head until the timeout.
     template <Timeout T>
     [[nodiscard]] std::optional<E> poll(T timeout, StopToken const& stop = {}) {
-        return Blocking::take(core_, timeout, stop);
+        auto transaction = detail::beginBlockingCall<Transaction>(core_, timeout);
+        return transaction.extract(awaitHead(transaction, timeout, stop));
     }
 
-    /// As take(), but the element keeps its place until the lease is retried or destroyed.
+    // As those three, but the element keeps its place until the lease is retried or ends.
+
     [[nodiscard]] Lease takeLease(StopToken const& stop = {}) {
-        return Blocking::takeLease(core_, stop);
+        return pollLease(detail::never, stop);
     }
 
-    /// Appends what is due, in order.
-    template <detail::ContainerOf<E> Container>
-    size_type drainTo(Container& container, size_type max = unbounded) {
-        return append(container, max, [](Transaction& t) { return t.dueHead(); });
+    [[nodiscard]] Lease pollLease() {
+        Transaction transaction(core_);
+        return Lease(core_, transaction, transaction->dueHead());
+    }
+
+    template <Timeout T>
+    [[nodiscard]] Lease pollLease(T timeout, StopToken const& stop = {}) {
+        auto transaction = detail::beginBlockingCall<Transaction>(core_, timeout);
+        return Lease(core_, transaction, awaitHead(transaction, timeout, stop));
+    }
+
+    /// Appends what is due, in order. A negative `max` means none.
+    template <detail::ContainerOf<E> Container, std::convertible_to<size_type> Count = size_type>
+    size_type drainTo(Container& container, Count const& max = unbounded) {
+        return append(container, max > 0 ? static_cast<size_type>(max) : 0,
+                      [](Transaction& t) { return t->dueHead(); });
     }
 
     // By handle. A stale, empty or foreign handle finds nothing.
 
+    /// The element will not be delivered again, whether it is queued or leased now.
+    bool cancel(Handle handle) { return Transaction(core_).cancel(handle); }
+
+    // These find only a queued element.
+
     std::optional<E> remove(Handle handle) {
         Transaction transaction(core_);
-        return transaction.extract(transaction.store().find(handle));
+        return transaction.extract(transaction->store.findQueued(handle));
     }
 
     [[nodiscard]] bool contains(Handle handle) const {
-        return Transaction(core_).store().find(handle) != detail::noSlot;
+        return Transaction(core_)->store.findQueued(handle) != detail::noSlot;
     }
 
     /// Calls `change(element)` under the lock, then puts the element behind its new equals.
@@ -164,7 +174,7 @@ public:
     /// Gives a Timed element a new delay or deadline.
     template <detail::NewTimeFor<E> When>
     bool reschedule(Handle handle, When when) {
-        auto const deadline = detail::toDeadline<typename E::clock>(when);
+        auto const deadline = delay_queue::toDeadline<typename E::clock>(when);
         return update(handle, [deadline](E& element) { element.deadline = deadline; });
     }
 
@@ -189,16 +199,16 @@ public:
     template <std::predicate<E const&> Predicate>
     size_type removeIf(Predicate predicate) {
         Transaction transaction(core_);
-        size_type const before = transaction.store().size();
-        transaction.store().forEach([&](Index index, E const& element) {
+        size_type const before = transaction->store.size();
+        transaction->store.forEach([&](Index index, E const& element) {
             if (std::invoke(predicate, element)) transaction.erase(index);
         });
-        return before - transaction.store().size();
+        return before - transaction->store.size();
     }
 
     template <std::invocable<E const&> Visitor>
     void forEach(Visitor&& visit) const {
-        Transaction(core_).store().forEach(
+        Transaction(core_)->store.forEach(
             [&](Index /*index*/, E const& element) { std::invoke(visit, element); });
     }
 
@@ -207,7 +217,7 @@ public:
     /// Appends everything, due or not, in order.
     template <detail::ContainerOf<E> Container>
     size_type removeAllTo(Container& container) {
-        return append(container, unbounded, [](Transaction& t) { return t.store().head(); });
+        return append(container, unbounded, [](Transaction& t) { return t->store.head(); });
     }
 
     // Observers.
@@ -216,36 +226,64 @@ public:
     [[nodiscard]] std::optional<E> peek() const
         requires copyable
     {
-        return ofHead<E>(std::identity());
+        Transaction const transaction(core_);
+        Index const head = transaction->store.head();
+        if (head == detail::noSlot) return std::nullopt;
+        return std::optional<E>(std::in_place, std::as_const(transaction->store[head]));
+    }
+
+    [[nodiscard]] Stats stats() const {
+        Transaction const transaction(core_);
+        Stats figures{transaction->store.size(), transaction->leases, std::nullopt};
+        if (figures.queued > 0) figures.nextDelay = transaction->delayOf(transaction->store.head());
+        return figures;
     }
 
     /// The head's delay. It is negative when consumers are behind.
     [[nodiscard]] std::optional<std::chrono::nanoseconds> nextDelay() const {
-        return ofHead<std::chrono::nanoseconds>(
-            [](E const& head) { return toNanoseconds(detail::subject(head).getDelay()); });
+        return stats().nextDelay;
     }
 
-    [[nodiscard]] size_type size() const { return Transaction(core_).store().size(); }
+    [[nodiscard]] size_type size() const { return Transaction(core_)->store.size(); }
     [[nodiscard]] bool empty() const { return size() == 0; }
     [[nodiscard]] size_type capacity() const noexcept { return core_.options().capacity; }
 
     [[nodiscard]] size_type remainingCapacity() const {
-        return capacity() == unbounded ? unbounded : capacity() - Transaction(core_).placesTaken();
+        return capacity() == unbounded ? unbounded : capacity() - Transaction(core_)->placesTaken();
     }
 
     // Memory.
 
-    void reserve(size_type count) { Transaction(core_).store().reserve(count); }
-    void shrinkToFit() { Transaction(core_).store().shrinkToFit(); }
+    void reserve(size_type count) { Transaction(core_)->store.reserve(count); }
+    void shrinkToFit() { Transaction(core_)->store.shrinkToFit(); }
 
-    // Closing.
+    // Stopping.
 
     /// Refuses new elements from now on. What is queued is still delivered.
-    void close() { Transaction(core_).close(); }
-    [[nodiscard]] bool isClosed() const { return Transaction(core_).isClosed(); }
+    void close() { Transaction(core_).advanceTo(detail::Phase::closed); }
+    [[nodiscard]] bool isClosed() const { return Transaction(core_)->isClosed(); }
+
+    /// Closes the queue, and delivers nothing more. Elements stay, and retries still come back.
+    void halt() { Transaction(core_).advanceTo(detail::Phase::halted); }
+    [[nodiscard]] bool isHalted() const { return Transaction(core_)->isHalted(); }
 
     /// Closed, empty and with no lease out.
-    [[nodiscard]] bool isDrained() const { return Transaction(core_).isDrained(); }
+    [[nodiscard]] bool isDrained() const { return Transaction(core_)->isDrained(); }
+
+    /// Waits for a moment at which no element is queued or leased, and tells whether one came.
+    template <Timeout T>
+    bool awaitFinished(T timeout, StopToken const& stop = {}) const {
+        auto transaction = detail::beginBlockingCall<Transaction>(core_, timeout);
+        detail::Finished const goal{transaction->finishedMoments};
+        return detail::await(transaction, goal, timeout, stop) && transaction->hasBeen(goal);
+    }
+
+    /// Waits for a moment at which no element is due or leased, and tells whether one came.
+    template <Timeout T>
+    bool awaitIdle(T timeout, StopToken const& stop = {}) const {
+        auto transaction = detail::beginBlockingCall<Transaction>(core_, timeout);
+        return detail::await(transaction, detail::Idle{transaction->idleMoments}, timeout, stop);
+    }
 
 private:
     friend struct detail::CoreAccess;
@@ -256,9 +294,23 @@ private:
         return Transaction(core_).offer(std::forward<Source>(source));
     }
 
+    template <class Source, Timeout T>
+    Handle offerBy(Source&& source, T timeout, StopToken const& stop) {
+        detail::requireOrderable(source);
+        auto transaction = detail::beginBlockingCall<Transaction>(core_, timeout);
+        if (!detail::await(transaction, detail::FreePlace(), timeout, stop)) return {};
+        return transaction.offer(std::forward<Source>(source));
+    }
+
     static Handle unlessClosed(Handle handle, StopToken const& stop) {
         if (!handle && !stop.stop_requested()) boost::throw_exception(QueueClosed());
         return handle;
+    }
+
+    template <Timeout T>
+    static Index awaitHead(Transaction& transaction, T timeout, StopToken const& stop) {
+        bool const isReached = detail::await(transaction, detail::DueHead(), timeout, stop);
+        return isReached ? transaction->nextOut() : detail::noSlot;
     }
 
     template <class Container, class Next>
@@ -276,16 +328,8 @@ private:
     }
 
     static Index find(Transaction const& transaction, E const& wanted) {
-        return transaction.store().findIf(
+        return transaction->store.findIf(
             [&](Index /*index*/, E const& element) { return element == wanted; });
-    }
-
-    template <class Result, class F>
-    std::optional<Result> ofHead(F f) const {
-        Transaction const transaction(core_);
-        Index const head = transaction.store().head();
-        if (head == detail::noSlot) return std::nullopt;
-        return std::optional<Result>(std::in_place, f(std::as_const(transaction.store()[head])));
     }
 
     mutable Core core_;

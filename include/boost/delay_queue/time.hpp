@@ -13,9 +13,11 @@
 #include <boost/throw_exception.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <chrono>
 #include <cmath>
 #include <concepts>
+#include <cstdint>
 #include <limits>
 #include <numeric>
 #include <stdexcept>
@@ -66,17 +68,22 @@ concept DelayOrDeadline = Duration<T> || (TimePoint<T> && std::same_as<typename 
 
 namespace detail {
 
+// It examines the bits, because under -ffast-math std::isnan is always false.
 template <Duration D>
 bool isNaN([[maybe_unused]] D duration) noexcept {
-    if constexpr (std::floating_point<typename D::rep>)
-        return std::isnan(duration.count());
-    else
+    if constexpr (std::floating_point<typename D::rep>) {
+        constexpr std::uint64_t infinity = std::uint64_t{0x7FF} << 52U;
+        auto const volatile bits =
+            std::bit_cast<std::uint64_t>(static_cast<double>(duration.count()));
+        return bits << 1U > infinity << 1U; // without the sign
+    } else {
         return false;
+    }
 }
 
 template <Duration D>
 void rejectNaN(D duration) {
-    if (isNaN(duration))
+    if (detail::isNaN(duration))
         boost::throw_exception(std::invalid_argument("delay_queue: a time is NaN"));
 }
 
@@ -93,7 +100,7 @@ auto ticks(From from) {
     constexpr Wide huge = Wide(1) << 125;
     static_assert(num < (Wide(1) << 61) || den < (Wide(1) << 59), "the two units are too unlike");
 
-    rejectNaN(from);
+    detail::rejectNaN(from);
     if constexpr (std::floating_point<typename To::rep> ||
                   std::floating_point<typename From::rep>) {
         long double const exact = static_cast<long double>(from.count()) *
@@ -132,23 +139,24 @@ P deadlineAfter(P start, D delay) {
                                     detail::ticks<Unit>(delay)));
 }
 
-namespace detail {
-
+/// A delay from now, or a time point in any unit, as a time point of Clock.
 template <TimeSource Clock, DelayOrDeadline<Clock> When>
 typename Clock::time_point toDeadline(When when) {
     using Point = typename Clock::time_point;
     if constexpr (Duration<When>)
-        return deadlineAfter(Clock::now(), when);
+        return delay_queue::deadlineAfter(Clock::now(), when);
     else
-        return deadlineAfter(Point(), when.time_since_epoch());
+        return delay_queue::deadlineAfter(Point(), when.time_since_epoch());
 }
+
+namespace detail {
 
 // `deadline - now`.
 template <TimePoint P>
 typename P::duration timeUntil(P deadline, P now) {
     using Unit = typename P::duration;
-    return saturate<Unit>(ticks<Unit>(deadline.time_since_epoch()) -
-                          ticks<Unit>(now.time_since_epoch()));
+    return detail::saturate<Unit>(detail::ticks<Unit>(deadline.time_since_epoch()) -
+                                  detail::ticks<Unit>(now.time_since_epoch()));
 }
 
 } // namespace detail

@@ -24,12 +24,12 @@ struct Timed {
     template <DelayOrDeadline<Clock> When>
     Timed(T const& initial, When when)
         requires std::is_copy_constructible_v<T>
-        : Timed(Checked{detail::toDeadline<Clock>(when)}, initial) {}
+        : Timed(Checked{delay_queue::toDeadline<Clock>(when)}, initial) {}
 
     template <DelayOrDeadline<Clock> When>
     Timed(T&& initial, When when)
         requires std::is_move_constructible_v<T>
-        : Timed(Checked{detail::toDeadline<Clock>(when)}, std::move(initial)) {}
+        : Timed(Checked{delay_queue::toDeadline<Clock>(when)}, std::move(initial)) {}
 
     T value;
     typename Clock::time_point deadline;
@@ -72,6 +72,19 @@ inline constexpr bool isTimed<Timed<T, Clock>> = true;
 
 template <class E>
 concept TimedElement = isTimed<E>;
+
+template <class E>
+struct ClockOfElement {
+    using type = void; // a user's own type does not say
+};
+
+template <class T, class Clock>
+struct ClockOfElement<Timed<T, Clock>> {
+    using type = Clock;
+};
+
+template <class E>
+using ClockOf = typename ClockOfElement<E>::type;
 
 template <class E, class Clock>
 concept TimedOn = TimedElement<E> && std::same_as<typename E::clock, Clock>;

@@ -87,9 +87,9 @@ private:
         std::stop_token const stop = std::stop_source().get_token();
         time("take + put, with a stop token",
              [&] { queue_.put(postponed(*queue_.take(stop)), stop); });
-        time("poll + offer", [&] { queue_.offer(postponed(*queue_.poll())); });
+        time("poll + offer", [&] { queue_.put(postponed(*queue_.poll())); });
         time("poll(1s) + offerWithin",
-             [&] { queue_.offerWithin(postponed(*queue_.poll(1s)), 1s); });
+             [&] { (void)queue_.offerWithin(postponed(*queue_.poll(1s)), 1s); });
         time("takeLease + retry", [&] {
             auto lease = queue_.takeLease();
             deadlineOf(*lease) = later(deadlineOf(*lease));
@@ -130,7 +130,7 @@ private:
 
     void offerAllBack() {
         for (E& element : out_) deadlineOf(element) = later(deadlineOf(element));
-        queue_.offerAll(std::move(out_));
+        benchmark::DoNotOptimize(queue_.offerAll(std::move(out_)));
         out_.clear();
     }
 
@@ -142,8 +142,6 @@ private:
     Figures figures_;
 };
 
-} // namespace
-
 void addCalls() {
     for (Count const size : {10, 10'000, 10'000'000}) {
         std::string const workload = "calls " + std::to_string(size);
@@ -154,4 +152,7 @@ void addCalls() {
     }
 }
 
+Workloads const workloads(addCalls);
+
+} // namespace
 } // namespace bench

@@ -83,10 +83,10 @@ void onThreads(int count, F f) {
     for (int i = 0; i < count; ++i) threads.emplace_back(f, i);
 }
 
-void addThroughput();
-void addTimers();
-void addLateness();
-void addCalls();
+// Each file has one of these, which is given the function that adds its workloads.
+struct Workloads {
+    explicit Workloads(void (*addAll)()) { addAll(); }
+};
 
 } // namespace bench
 

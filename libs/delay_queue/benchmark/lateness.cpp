@@ -85,8 +85,6 @@ Figures inAsyncTake() {
     return deliveries.measure([&](Count deadline) { ours.put(deadline, deadline); }, run);
 }
 
-} // namespace
-
 void addLateness() {
     add("lateness 1", "asyncTake", inAsyncTake);
     for (int const consumers : {1, 16}) {
@@ -101,4 +99,7 @@ void addLateness() {
     addForQueues("busy", [](auto& queue) { return besideBusyProducer(queue); });
 }
 
+Workloads const workloads(addLateness);
+
+} // namespace
 } // namespace bench

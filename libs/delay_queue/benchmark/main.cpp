@@ -8,10 +8,6 @@
 int main(int argc, char** argv) {
     // Until a second thread has started, glibc's locks and shared_ptr skip their atomic steps.
     bench::onThreads(1, [](int) {});
-    bench::addThroughput();
-    bench::addTimers();
-    bench::addLateness();
-    bench::addCalls();
     benchmark::Initialize(&argc, argv);
     benchmark::RunSpecifiedBenchmarks();
 }

@@ -133,8 +133,6 @@ void addShape(std::string const& name, Count size, Shape shape, bool farFirst = 
                     [=](auto& queue) { return fillThenDrain(queue, size, shape, farFirst); });
 }
 
-} // namespace
-
 void addThroughput() {
     for (Count const size : {10, 100, 1'000, 3'000, 30'000, 200'000, 1'000'000, 10'000'000}) {
         addShape("random", size, anyTime);
@@ -155,4 +153,7 @@ void addThroughput() {
                      [=](auto& q) { return pipeline(q, pairs); });
 }
 
+Workloads const workloads(addThroughput);
+
+} // namespace
 } // namespace bench

@@ -110,7 +110,7 @@ Figures eventLoopWithQueue() {
     std::optional<DelayQueue<Timed<Count>>> queue;
     auto const offer = [&](std::size_t index, Clock::time_point deadline) {
         if (index == 0) queue.emplace();
-        queue->offer({1, deadline});
+        queue->put({1, deadline});
     };
     return onEventLoop(context, offer, [&] {
         queue->close();
@@ -131,8 +131,6 @@ Figures eventLoopWithTimers() {
     };
     return onEventLoop(context, offer, [] {});
 }
-
-} // namespace
 
 void addTimers() {
     add("event-loop", "asyncTake", eventLoopWithQueue);
@@ -167,4 +165,7 @@ void addTimers() {
     });
 }
 
+Workloads const workloads(addTimers);
+
+} // namespace
 } // namespace bench

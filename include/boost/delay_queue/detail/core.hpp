@@ -1,4 +1,4 @@
-// The state of a queue, and every step that can be taken on it without waiting.
+// A queue's state under its lock, and every step that can be taken on it without waiting.
 //
 // Copyright 2027 The DelayQueue authors. Distributed under the Boost Software License,
 // Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
@@ -7,14 +7,18 @@
 #define BOOST_DELAY_QUEUE_DETAIL_CORE_HPP
 
 #include <boost/config.hpp>
-#include <boost/delay_queue/detail/alarm.hpp>
+#include <boost/core/no_exceptions_support.hpp>
+#include <boost/delay_queue/delayed.hpp>
 #include <boost/delay_queue/detail/element.hpp>
+#include <boost/delay_queue/detail/requirements.hpp>
 #include <boost/delay_queue/detail/scope_exit.hpp>
-#include <boost/delay_queue/detail/store.hpp>
-#include <boost/delay_queue/detail/wait_list.hpp>
+#include <boost/delay_queue/detail/state.hpp>
+#include <boost/delay_queue/detail/wait/sync.hpp>
+#include <boost/delay_queue/handle.hpp>
 #include <boost/delay_queue/options.hpp>
 
-#include <cstddef>
+#include <algorithm>
+#include <array>
 #include <memory>
 #include <optional>
 #include <type_traits>
@@ -22,109 +26,66 @@
 
 namespace boost::delay_queue::detail {
 
-template <class E, class Allocator, class SyncType>
+template <class E, class Allocator>
 class Core {
 public:
     using Element = E;
-    using Sync = SyncType;
+    using Sync = typename SyncFor<Allocator>::type;
     class Transaction;
 
-    Core(Options const& options, Allocator const& allocator)
-        : store_(allocator), options_(validated(options)) {}
+    Core(Options const& options, Allocator const& allocator) : state_(options, allocator) {}
     Core(Core const&) = delete;
     Core& operator=(Core const&) = delete;
 
     ~Core() {
-        Transaction(*this).consumers().abandonAll();
+        Transaction(*this).abandonWaiters();
         // The destructor of an element may offer another.
-        while (Transaction(*this).store().size() > 0) Transaction(*this).clear();
+        while (Transaction(*this)->store.size() > 0) Transaction(*this).clear();
     }
 
-    [[nodiscard]] Options const& options() const noexcept { return options_; }
+    [[nodiscard]] Options const& options() const noexcept { return state_.options; }
 
 private:
     typename Sync::Mutex mutex_;
-    Store<E, Allocator> store_;
-    WaitList consumers_;
-    WaitList producers_;
-    Instant lastNow_ = atOnce; // the latest reading of the steady clock
-    std::size_t leases_ = 0;
-    bool closed_ = false;
-    Options const options_;
+    State<E, Allocator, Sync> state_;
 };
 
 // Holds the lock. However it ends, it wakes whom its steps have made it necessary to wake, and
 // then destroys what they have discarded. So no step has either duty.
-template <class E, class Allocator, class Sync>
-class Core<E, Allocator, Sync>::Transaction {
+template <class E, class Allocator>
+class Core<E, Allocator>::Transaction {
+    // Checked on the first use of a queue, so that an element can mention the queue's type.
+    static_assert(Queueable<E, Allocator>, "DelayQueue cannot hold this type with this allocator");
+
 public:
+    using Sync = typename Core::Sync;
+    using Clock = ClockOf<E>;
+
     BOOST_FORCEINLINE explicit Transaction(Core& core) : core_(core) { core_.mutex_.lock(); }
     Transaction(Transaction const&) = delete;
     Transaction& operator=(Transaction const&) = delete;
 
     BOOST_FORCEINLINE ~Transaction() {
-        bool const concernsConsumers = (leaderMayOversleep_ || isDrained()) && !consumers().empty();
-        if (concernsConsumers || !producers().empty()) {
-            unlockAndWake(concernsConsumers);
-            // After an offer or a close, which discard nothing, the queue may be gone by now.
-            if (discarded_ == noSlot) return;
-            core_.mutex_.lock();
-        }
+        if (mayOweWakeUps())
+            unlockAndWake();
+        else
+            core_.mutex_.unlock();
+        // If nothing was discarded, the queue may be gone by now.
         if constexpr (!std::is_trivially_destructible_v<E>) {
-            while (discarded_ != noSlot) destroyDiscarded();
-        }
-        core_.mutex_.unlock();
-    }
-
-    [[nodiscard]] Store<E, Allocator>& store() const noexcept { return core_.store_; }
-    [[nodiscard]] Options const& options() const noexcept { return core_.options_; }
-    [[nodiscard]] WaitList& consumers() const noexcept { return core_.consumers_; }
-    [[nodiscard]] WaitList& producers() const noexcept { return core_.producers_; }
-
-    [[nodiscard]] std::size_t placesTaken() const noexcept {
-        return store().size() + core_.leases_;
-    }
-    [[nodiscard]] bool hasRoom() const noexcept { return placesTaken() < options().capacity; }
-    [[nodiscard]] bool accepts() const noexcept { return !isClosed() && hasRoom(); }
-    [[nodiscard]] bool isClosed() const noexcept { return core_.closed_; }
-    [[nodiscard]] bool isDrained() const noexcept { return isClosed() && placesTaken() == 0; }
-    void close() noexcept { core_.closed_ = true; }
-
-    // When a producer can stop waiting: atOnce if it can now.
-    [[nodiscard]] Alarm producerAlarm() const noexcept {
-        return {isClosed() || hasRoom() ? atOnce : never};
-    }
-
-    // When a consumer can stop waiting: atOnce if it can now.
-    [[nodiscard]] BOOST_FORCEINLINE Alarm consumerAlarm() const {
-        if (store().head() == noSlot) return {isDrained() ? atOnce : never};
-        E const& head = store()[store().head()];
-        if constexpr (TimedOn<E, Instant::clock>) {
-            // This clock never goes back, so an old reading is enough to prove a deadline passed.
-            if (head.deadline > core_.lastNow_) core_.lastNow_ = Sync::now();
-            return {head.deadline > core_.lastNow_ ? head.deadline : atOnce};
-        } else if constexpr (TimedElement<E>) {
-            return alarmAt<Sync>(head.deadline, options().recheck);
-        } else {
-            return alarmIn<Sync>(toNanoseconds(detail::subject(head).getDelay()),
-                                 options().recheck);
+            if (!discards_.empty()) destroyDiscards();
         }
     }
 
-    // The head if it is due, or else noSlot.
-    [[nodiscard]] Index dueHead() const {
-        return consumerAlarm().due == atOnce ? store().head() : noSlot;
-    }
+    State<E, Allocator, Sync>* operator->() const noexcept { return &core_.state_; }
 
     // `source` is an E const& or an E&&.
     template <class Source>
     BOOST_FORCEINLINE Handle offer(Source&& source) {
-        if (!accepts()) return {};
-        store().makeRoom();
+        if (!state().accepts()) return {};
         if constexpr (std::is_same_v<Source, E>)
-            return enqueue(store().emplace(std::move_if_noexcept(source)));
+            return arrived(store().insert(std::move_if_noexcept(source)));
         else
-            return enqueue(store().emplace(std::as_const(source)));
+            return arrived(store().insert(std::as_const(source)));
     }
 
     // Gives an element to `receive` and, unless that throws, removes it from the queue.
@@ -137,12 +98,12 @@ public:
             Transaction& transaction;
             Index index;
         } removal{*this, index};
-        try {
-            return receive(std::move_if_noexcept(store()[index]));
-        } catch (...) {
+        BOOST_TRY { return receive(std::move_if_noexcept(store()[index])); }
+        BOOST_CATCH(...) {
             removal.index = noSlot;
-            throw;
+            BOOST_RETHROW
         }
+        BOOST_CATCH_END
     }
 
     BOOST_FORCEINLINE std::optional<E> extract(Index index) {
@@ -154,59 +115,77 @@ public:
 
     template <bool Inert = std::is_trivially_destructible_v<E>>
     BOOST_FORCEINLINE void erase(Index index) noexcept {
-        store().dequeue(index);
+        store().takeOut(index);
         discard<Inert>(index);
     }
 
     void clear() noexcept {
-        store().dequeueAll([this](Index index) { discard(index); });
+        store().takeOutAll([this](Index index) { discard(index); });
     }
 
     template <class Change>
     bool update(Handle handle, Change&& change) {
-        Index const index = store().find(handle);
+        Index const index = store().findQueued(handle);
         if (index == noSlot) return false;
-        store().makeRoom();
-        store().unlink(index);
+        store().takeOut(index);
         E& element = store()[index];
-        ScopeExit const relink([&, before = deadlineOf(element)] {
+        ScopeExit const putBack([&, before = deadlineOf(element)] {
             if constexpr (TimedElement<E>) {
                 if (!detail::isOrderable(element)) element.deadline = before;
             }
-            if (detail::isOrderable(element)) {
-                store().link(index);
-                noteArrival(index);
-            } else { // a pointer, emptied by `change`
-                store().hold(index);
+            if (detail::isOrderable(element))
+                requeue(index);
+            else // a pointer, emptied by `change`
                 discard(index);
-            }
         });
         std::forward<Change>(change)(element);
         detail::requireOrderable(element);
         return true;
     }
 
-    // A leased element stays in its slot, out of the order.
-    void beginLease(Index index) noexcept {
-        store().dequeue(index);
-        ++core_.leases_;
+    bool cancel(Handle handle) noexcept {
+        Index const index = store().findQueued(handle);
+        if (index == noSlot) return store().cancelIfOut(handle);
+        erase(index);
+        return true;
     }
 
-    Handle retryLease(Index index) {
-        store().makeRoom();
-        --core_.leases_;
-        return enqueue(index);
+    // A leased element stays in its slot, out of the order.
+    BOOST_FORCEINLINE void beginLease(Index index) noexcept {
+        store().takeOut(index);
+        ++state().leases;
+    }
+
+    void retryLease(Index index) noexcept {
+        --state().leases;
+        requeue(index);
     }
 
     // The holder has destroyed the element.
-    void endLease(Index index) noexcept {
+    BOOST_FORCEINLINE void endLease(Index index) noexcept {
         store().release(index);
-        --core_.leases_;
+        --state().leases;
     }
 
-    void leave(WaitList& list, Waiter& waiter) noexcept {
-        bool const succeeded = list.leave(waiter);
-        if (succeeded && &list == &consumers()) leaderMayOversleep_ = true;
+    void advanceTo(Phase phase) noexcept {
+        if (phase <= state().phase) return;
+        state().phase = phase;
+        state().pace.beginExtraRound();
+        mayOversleep_[DueHead::list] = true;
+    }
+
+    template <class Goal>
+    void join(Goal /*goal*/, Waiter& waiter) noexcept {
+        state().waitLists[Goal::list].join(waiter);
+    }
+
+    template <class Goal>
+    void leave(Goal /*goal*/, Waiter& waiter) noexcept {
+        if (state().waitLists[Goal::list].leave(waiter)) mayOversleep_[Goal::list] = true;
+    }
+
+    void abandonWaiters() noexcept {
+        for (WaitList& list : state().waitLists) list.abandonAll();
     }
 
     // Calls `f` with the lock released. No wake-up may be owed at that point.
@@ -218,6 +197,14 @@ public:
     }
 
 private:
+    [[nodiscard]] State<E, Allocator, Sync>& state() const noexcept { return core_.state_; }
+    [[nodiscard]] Store<E, Allocator>& store() const noexcept { return state().store; }
+
+    template <class Goal>
+    [[nodiscard]] bool isAwaited() const noexcept {
+        return !state().waitLists[Goal::list].empty();
+    }
+
     static auto deadlineOf([[maybe_unused]] E const& element) noexcept {
         if constexpr (TimedElement<E>)
             return element.deadline;
@@ -225,55 +212,97 @@ private:
             return nullptr;
     }
 
-    BOOST_FORCEINLINE Handle enqueue(Index index) noexcept {
-        Handle const handle = store().enqueue(index);
-        noteArrival(index);
-        return handle;
+    BOOST_FORCEINLINE Handle arrived(Index index) noexcept {
+        if (index == store().head()) mayOversleep_[DueHead::list] = true;
+        return store().handleOf(index);
     }
 
-    void noteArrival(Index index) noexcept {
-        if (index == store().head()) leaderMayOversleep_ = true;
+    void requeue(Index index) noexcept {
+        store().putBack(index);
+        arrived(index);
     }
 
     // An inert element's destructor runs no user code.
     template <bool Inert = std::is_trivially_destructible_v<E>>
-    void discard(Index index) noexcept {
+    BOOST_FORCEINLINE void discard(Index index) noexcept {
         if constexpr (Inert) {
             std::destroy_at(std::addressof(store()[index]));
             store().release(index);
         } else {
-            store().spareLink(index) = std::exchange(discarded_, index);
+            store().discard(index, discards_);
         }
     }
 
-    void destroyDiscarded() noexcept {
-        Index const index = std::exchange(discarded_, store().spareLink(discarded_));
-        unlocked([element = std::addressof(store()[index])] { std::destroy_at(element); });
-        store().release(index);
-    }
-
-    // Restores the invariant of the wait lists. A removal can only make the head later.
-    BOOST_NOINLINE void unlockAndWake(bool concernsConsumers) const noexcept {
-        Waiter* const consumer = concernsConsumers ? wakeConsumer() : nullptr;
-        Waiter* const producer = producers().wakeBy([this] { return producerAlarm().look; });
+    void destroyDiscards() noexcept {
+        discards_.destroyElements();
+        core_.mutex_.lock();
+        store().release(discards_);
         core_.mutex_.unlock();
-        if (consumer != nullptr) consumer->finishWake();
-        if (producer != nullptr) producer->finishWake();
     }
 
-    [[nodiscard]] Waiter* wakeConsumer() const noexcept {
-        return consumers().wakeBy([this] {
-            try {
-                return consumerAlarm().look;
-            } catch (...) {
-                return atOnce; // the leader will ask getDelay() itself, and has a caller to tell
-            }
-        });
+    // A removal can only make the head later, so it concerns consumers only if it is the last.
+    [[nodiscard]] BOOST_FORCEINLINE bool concernsConsumers() const noexcept {
+        return (mayOversleep_[DueHead::list] || state().isDrained()) && isAwaited<DueHead>();
     }
 
-    Core& core_;
-    Index discarded_ = noSlot;        // a list through the slots' spare links
-    bool leaderMayOversleep_ = false; // the consumers have a new head or a new leader
+    [[nodiscard]] BOOST_FORCEINLINE bool mayOweWakeUps() const noexcept {
+        return concernsConsumers() || isAwaited<FreePlace>() || isAwaited<Finished>() ||
+               isAwaited<Idle>();
+    }
+
+    // Restores the invariant of the wait lists.
+    BOOST_NOINLINE void unlockAndWake() const noexcept {
+        auto& s = state();
+        std::array const woken{
+            concernsConsumers() ? wake<DueHead>([&] { return s.deferred(s.alarm(DueHead())); })
+                                : nullptr,
+            wake<FreePlace>([&] { return s.alarm(FreePlace()); }),
+            wakeForMoment<Finished>(s.finishedMoments, [&] { return s.isFinished(); }),
+            wakeForMoment<Idle>(s.idleMoments, [&] { return s.isIdle(); })};
+        core_.mutex_.unlock();
+        for (Waiter* const waiter : woken) {
+            if (waiter != nullptr) waiter->finishWake();
+        }
+    }
+
+    template <class Goal, class GetAlarm>
+    [[nodiscard]] Waiter* wake(GetAlarm alarm) const noexcept {
+        return state().waitLists[Goal::list].wakeBy(
+            [&] { return orIfItThrows(alarm, Alarm{atOnce}).wake; });
+    }
+
+    // Counts this moment if it is one. A new leader may have seen an earlier one, so it is woken.
+    template <class Goal, class Holds>
+    [[nodiscard]] Waiter* wakeForMoment(std::uint64_t& moments, Holds holds) const noexcept {
+        if (!isAwaited<Goal>()) return nullptr;
+        Goal const goal{moments};
+        if (orIfItThrows(holds, false)) ++moments;
+        return wake<Goal>(
+            [&] { return mayOversleep_[Goal::list] ? Alarm{atOnce} : state().alarm(goal); });
+    }
+
+    // If getDelay() throws, the leader is woken to ask again, since it has a caller to tell.
+    template <class F, class Result>
+    static Result orIfItThrows(F f,
+                               [[maybe_unused]] Result otherwise) noexcept {BOOST_TRY{return f();
+} BOOST_CATCH(...) {
+    return otherwise;
+}
+BOOST_CATCH_END
+} // namespace boost::delay_queue::detail
+
+Core& core_;
+Discards<E> discards_;
+std::array<bool, goalCount> mayOversleep_{}; // that list has a new leader, or a new head
+}
+;
+
+// The way in for other drivers of a queue, such as the Asio operations.
+struct CoreAccess {
+    template <class Queue>
+    static auto& core(Queue& queue) noexcept {
+        return queue.core_;
+    }
 };
 
 } // namespace boost::delay_queue::detail

@@ -18,17 +18,17 @@
 namespace boost::delay_queue::detail {
 
 // Whether it has a place in the order: a null pointer and a NaN deadline have none.
-template <Delayed E>
+template <class E>
 bool isOrderable(E const& element) noexcept {
     if constexpr (Pointer<E>)
         return !(element == nullptr);
     else if constexpr (TimedElement<E>)
-        return !isNaN(element.deadline.time_since_epoch());
+        return !detail::isNaN(element.deadline.time_since_epoch());
     else
         return true;
 }
 
-template <Delayed E>
+template <class E>
 void requireOrderable(E const& element) {
     if (!detail::isOrderable(element))
         boost::throw_exception(std::invalid_argument(

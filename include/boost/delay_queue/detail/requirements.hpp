@@ -6,6 +6,8 @@
 #ifndef BOOST_DELAY_QUEUE_DETAIL_REQUIREMENTS_HPP
 #define BOOST_DELAY_QUEUE_DETAIL_REQUIREMENTS_HPP
 
+#include <boost/delay_queue/delayed.hpp>
+
 #include <concepts>
 #include <cstddef>
 #include <ranges>
@@ -21,6 +23,9 @@ template <class A, class E>
 concept AllocatorOf = std::same_as<typename A::value_type, E> && requires(A& allocator) {
     allocator.deallocate(allocator.allocate(std::size_t{1}), std::size_t{1});
 };
+
+template <class E, class Allocator>
+concept Queueable = Delayed<E> && MovableOrCopyable<E> && AllocatorOf<Allocator, E>;
 
 // A conversion to another value_type could consume the element and then fail.
 template <class C, class E>

@@ -4,11 +4,11 @@
 // Copyright 2027 The DelayQueue authors. Distributed under the Boost Software License,
 // Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
 
-#ifndef BOOST_DELAY_QUEUE_DETAIL_SLOTS_HPP
-#define BOOST_DELAY_QUEUE_DETAIL_SLOTS_HPP
+#ifndef BOOST_DELAY_QUEUE_DETAIL_STORE_SLOTS_HPP
+#define BOOST_DELAY_QUEUE_DETAIL_STORE_SLOTS_HPP
 
 #include <boost/config.hpp>
-#include <boost/delay_queue/detail/prefetch.hpp>
+#include <boost/delay_queue/detail/store/prefetch.hpp>
 #include <boost/throw_exception.hpp>
 
 #include <algorithm>
@@ -45,14 +45,31 @@ struct Slot {
     Slot(Slot const&) = delete;
     Slot& operator=(Slot const&) = delete;
 
-    [[nodiscard]] bool isQueued() const noexcept { return serial > held; }
+    static constexpr Index out = noSlot - 1; // in `previous`
+    static constexpr Index cancelled = noSlot - 2;
+
+    [[nodiscard]] bool isQueued() const noexcept { return serial > held && previous < cancelled; }
 
     std::uint64_t serial = vacant; // or held, or the serial number in the element's handle
+    Slot* nextDiscard = nullptr;
     Index next = noSlot;
     Index previous = noSlot;
     union {
         E element;
     };
+};
+
+// Elements that have left the queue, and are yet to be destroyed.
+template <class E>
+struct Discards {
+    [[nodiscard]] bool empty() const noexcept { return first == nullptr; }
+
+    void destroyElements() const noexcept {
+        for (Slot<E>* slot = first; slot != nullptr; slot = slot->nextDiscard)
+            std::destroy_at(std::addressof(slot->element));
+    }
+
+    Slot<E>* first = nullptr;
 };
 
 template <class E, class Allocator>
@@ -68,11 +85,11 @@ public:
     }
 
     Slot<E>& operator[](Index index) const noexcept {
-        return std::to_address(chunks_[index / chunkSize].slots)[index % chunkSize];
+        return std::to_address(chunks_[index / chunkSize].storage)[index % chunkSize];
     }
 
     [[nodiscard]] bool exists(Index index) const noexcept {
-        return index / chunkSize < chunks_.size() && chunks_[index / chunkSize].slots;
+        return index / chunkSize < chunks_.size() && chunks_[index / chunkSize].storage;
     }
 
     // Any index will do.
@@ -131,7 +148,7 @@ public:
         for (Chunk& chunk : chunks_) {
             if (chunk.used == 0) deallocate(chunk);
         }
-        while (!chunks_.empty() && !chunks_.back().slots) chunks_.pop_back();
+        while (!chunks_.empty() && !chunks_.back().storage) chunks_.pop_back();
         restart();
         detail::shrink(chunks_);
     }
@@ -141,7 +158,7 @@ private:
     using Traits = std::allocator_traits<SlotAllocator>;
 
     struct Chunk {
-        typename Traits::pointer slots = nullptr;
+        typename Traits::pointer storage = nullptr;
         Index used = 0;
     };
 
@@ -173,16 +190,16 @@ private:
     Chunk& allocate(std::size_t number) {
         if (number == chunks_.size()) chunks_.emplace_back();
         Chunk& chunk = chunks_[number];
-        if (!chunk.slots) {
-            chunk.slots = Traits::allocate(allocator_, chunkSize);
-            std::uninitialized_default_construct_n(std::to_address(chunk.slots), chunkSize);
+        if (!chunk.storage) {
+            chunk.storage = Traits::allocate(allocator_, chunkSize);
+            std::uninitialized_default_construct_n(std::to_address(chunk.storage), chunkSize);
         }
         return chunk;
     }
 
     void deallocate(Chunk& chunk) noexcept {
-        if (chunk.slots)
-            Traits::deallocate(allocator_, std::exchange(chunk.slots, nullptr), chunkSize);
+        if (chunk.storage)
+            Traits::deallocate(allocator_, std::exchange(chunk.storage, nullptr), chunkSize);
     }
 
     // Every vacant slot below cursor_ is on the free list, and no other slot is.

@@ -3,8 +3,8 @@
 // Copyright 2027 The DelayQueue authors. Distributed under the Boost Software License,
 // Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
 
-#ifndef BOOST_DELAY_QUEUE_DETAIL_WAKEABLE_HPP
-#define BOOST_DELAY_QUEUE_DETAIL_WAKEABLE_HPP
+#ifndef BOOST_DELAY_QUEUE_DETAIL_WAIT_WAKEABLE_HPP
+#define BOOST_DELAY_QUEUE_DETAIL_WAIT_WAKEABLE_HPP
 
 #include <boost/config.hpp>
 
@@ -21,7 +21,7 @@ public:
 
 protected:
     Wakeable() = default;
-    ~Wakeable() = default;
+    virtual ~Wakeable() = default;
 };
 
 } // namespace boost::delay_queue::detail

@@ -3,10 +3,10 @@
 // Copyright 2027 The DelayQueue authors. Distributed under the Boost Software License,
 // Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
 
-#ifndef BOOST_DELAY_QUEUE_DETAIL_RADIX_SORT_HPP
-#define BOOST_DELAY_QUEUE_DETAIL_RADIX_SORT_HPP
+#ifndef BOOST_DELAY_QUEUE_DETAIL_STORE_RADIX_SORT_HPP
+#define BOOST_DELAY_QUEUE_DETAIL_STORE_RADIX_SORT_HPP
 
-#include <boost/delay_queue/detail/entry.hpp>
+#include <boost/delay_queue/detail/store/entry.hpp>
 
 #include <algorithm>
 #include <bit>

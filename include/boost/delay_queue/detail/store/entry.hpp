@@ -3,14 +3,14 @@
 // Copyright 2027 The DelayQueue authors. Distributed under the Boost Software License,
 // Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
 
-#ifndef BOOST_DELAY_QUEUE_DETAIL_ENTRY_HPP
-#define BOOST_DELAY_QUEUE_DETAIL_ENTRY_HPP
+#ifndef BOOST_DELAY_QUEUE_DETAIL_STORE_ENTRY_HPP
+#define BOOST_DELAY_QUEUE_DETAIL_STORE_ENTRY_HPP
 
 #include <boost/config.hpp>
 #include <boost/delay_queue/delayed.hpp>
-#include <boost/delay_queue/detail/choose.hpp>
-#include <boost/delay_queue/detail/prefetch.hpp>
-#include <boost/delay_queue/detail/slots.hpp>
+#include <boost/delay_queue/detail/store/choose.hpp>
+#include <boost/delay_queue/detail/store/prefetch.hpp>
+#include <boost/delay_queue/detail/store/slots.hpp>
 #include <boost/delay_queue/timed.hpp>
 
 #include <array>

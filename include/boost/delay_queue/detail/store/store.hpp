@@ -9,14 +9,14 @@
 // Copyright 2027 The DelayQueue authors. Distributed under the Boost Software License,
 // Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
 
-#ifndef BOOST_DELAY_QUEUE_DETAIL_STORE_HPP
-#define BOOST_DELAY_QUEUE_DETAIL_STORE_HPP
+#ifndef BOOST_DELAY_QUEUE_DETAIL_STORE_STORE_HPP
+#define BOOST_DELAY_QUEUE_DETAIL_STORE_STORE_HPP
 
 #include <boost/config.hpp>
-#include <boost/delay_queue/detail/entry.hpp>
-#include <boost/delay_queue/detail/heap.hpp>
 #include <boost/delay_queue/detail/scope_exit.hpp>
-#include <boost/delay_queue/detail/slots.hpp>
+#include <boost/delay_queue/detail/store/entry.hpp>
+#include <boost/delay_queue/detail/store/heap.hpp>
+#include <boost/delay_queue/detail/store/slots.hpp>
 #include <boost/delay_queue/handle.hpp>
 
 #include <algorithm>
@@ -47,6 +47,28 @@ public:
     [[nodiscard]] Index head() const noexcept { return slotOf(head_); } // noSlot if empty
     E& operator[](Index index) const noexcept { return slots_[index].element; }
 
+    [[nodiscard]] Index findQueued(Handle handle) const noexcept {
+        Index const index = find(handle);
+        return index != noSlot && slots_[index].isQueued() ? index : noSlot;
+    }
+
+    [[nodiscard]] Handle handleOf(Index index) const noexcept {
+        return {slots_[index].serial, id_, index};
+    }
+
+    static Index indexOf(Handle handle) noexcept { return handle.slot_; }
+
+    bool cancelIfOut(Handle handle) noexcept {
+        Index const index = find(handle);
+        if (index == noSlot || slots_[index].previous != Slot<E>::out) return false;
+        slots_[index].previous = Slot<E>::cancelled;
+        return true;
+    }
+
+    [[nodiscard]] bool isCancelled(Index index) const noexcept {
+        return slots_[index].previous == Slot<E>::cancelled;
+    }
+
     [[nodiscard]] Index find(Handle handle) const noexcept {
         bool const found = handle && handle.store_ == id_ && slots_.exists(handle.slot_) &&
                            slots_[handle.slot_].serial == handle.serial_;
@@ -74,23 +96,35 @@ public:
             freeLeaves();
     }
 
-    // Vacant to held.
     template <class Source>
-    Index emplace(Source&& source) {
-        return slots_.emplace(std::forward<Source>(source));
-    }
-
-    // Held to queued, under a new handle.
-    BOOST_FORCEINLINE Handle enqueue(Index index) noexcept {
-        Handle const handle(++lastSerial_, id_, index);
-        slots_[index].serial = handle.serial_;
+    BOOST_FORCEINLINE Index insert(Source&& source) {
+        makeRoom();
+        Index const index = slots_.emplace(std::forward<Source>(source));
+        slots_[index].serial = ++lastSerial_;
         ++size_;
         link(index);
-        return handle;
+        return index;
+    }
+
+    void putBack(Index index) noexcept {
+        makeRoom();
+        ++size_;
+        link(index);
+    }
+
+    void discard(Index index, Discards<E>& discards) noexcept {
+        slots_[index].serial = Slot<E>::held;
+        slots_[index].next = index;
+        slots_[index].nextDiscard = std::exchange(discards.first, &slots_[index]);
+    }
+
+    void release(Discards<E> discards) noexcept {
+        for (Slot<E>* slot = discards.first; slot != nullptr; slot = slot->nextDiscard)
+            release(slot->next);
     }
 
     // Queued to held.
-    BOOST_FORCEINLINE void dequeue(Index index) noexcept {
+    BOOST_FORCEINLINE void takeOut(Index index) noexcept {
         unlink(index);
         hold(index);
     }
@@ -100,7 +134,7 @@ public:
 
     // Dequeues everything, without comparing, and calls `held(index)` for each.
     template <class F>
-    void dequeueAll(F held) noexcept {
+    void takeOutAll(F held) noexcept {
         fresh_.clear();
         runs_.clear();
         elect();
@@ -130,7 +164,7 @@ public:
     }
 
     void hold(Index index) noexcept {
-        slots_[index].serial = Slot<E>::held;
+        slots_[index].previous = Slot<E>::out;
         --size_;
     }
 
@@ -152,7 +186,7 @@ public:
 private:
     // Slot::previous is the slot before it in its run or, for a slot that stands in a heap,
     // isFirst plus its ticket.
-    static constexpr Index isFirst = 2 * maxSlots;
+    static constexpr Index isFirst = maxSlots;
     static constexpr Index freshTickets = Heap<E, Allocator>::tickets;
 
     struct Gap {

@@ -3,12 +3,12 @@
 // Copyright 2027 The DelayQueue authors. Distributed under the Boost Software License,
 // Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
 
-#ifndef BOOST_DELAY_QUEUE_DETAIL_WAIT_LIST_HPP
-#define BOOST_DELAY_QUEUE_DETAIL_WAIT_LIST_HPP
+#ifndef BOOST_DELAY_QUEUE_DETAIL_WAIT_WAIT_LIST_HPP
+#define BOOST_DELAY_QUEUE_DETAIL_WAIT_WAIT_LIST_HPP
 
 #include <boost/config.hpp>
-#include <boost/delay_queue/detail/alarm.hpp>
-#include <boost/delay_queue/detail/wakeable.hpp>
+#include <boost/delay_queue/detail/wait/alarm.hpp>
+#include <boost/delay_queue/detail/wait/wakeable.hpp>
 #include <boost/intrusive/list.hpp>
 
 #include <algorithm>
@@ -40,25 +40,25 @@ public:
     virtual void abandon() noexcept {}
 
 protected:
-    // Waiters of one team can rely on each other to run. All threads are one team; an event loop,
-    // which can be stopped, is another. A waiter that names itself as its team stands alone.
-    explicit Waiter(void const* team = nullptr) noexcept : team_(team) {}
-    ~Waiter() = default;
+    // Waiters with the same runner can rely on each other to run. All threads have one runner; an
+    // event loop, which can be stopped, is another. A waiter that is its own runner stands alone.
+    explicit Waiter(void const* runner = nullptr) noexcept : runner_(runner) {}
+    ~Waiter() override = default;
 
 private:
     friend class WaitList;
     using List = boost::intrusive::list<Waiter, boost::intrusive::constant_time_size<false>>;
 
-    void const* team_;
+    void const* runner_;
     List followers_;
     Instant alarm_ = never;
     bool asleep_ = false;
     bool leads_ = false;
 };
 
-// Waiters for one thing: a due element, or a free place.
+// Waiters for one thing, such as a due element or a free place.
 //
-// The longest waiter of each team is its *leader*; the others follow. The invariant, whenever the
+// The longest waiter of each runner is its *leader*; the others follow. The invariant, whenever the
 // lock is free: each leader is awake, or will wake by itself no later than the thing can be had.
 // A follower sleeps until its own timeout. The owner keeps the invariant by calling wakeBy()
 // after the thing has come nearer, and after leave(). So a wake-up that one waiter does not use
@@ -68,14 +68,14 @@ public:
     [[nodiscard]] bool empty() const noexcept { return leaders_.empty(); }
 
     void join(Waiter& waiter) noexcept {
-        Waiter* const leader = waiter.team_ == &waiter ? nullptr : leaderOf(waiter.team_);
+        Waiter* const leader = waiter.runner_ == &waiter ? nullptr : leaderOf(waiter.runner_);
         waiter.leads_ = leader == nullptr;
         (leader != nullptr ? leader->followers_ : leaders_).push_back(waiter);
     }
 
     // Returns whether a follower took over.
     bool leave(Waiter& waiter) noexcept {
-        Waiter::List& list = waiter.leads_ ? leaders_ : leaderOf(waiter.team_)->followers_;
+        Waiter::List& list = waiter.leads_ ? leaders_ : leaderOf(waiter.runner_)->followers_;
         list.erase(Waiter::List::s_iterator_to(waiter));
         if (waiter.followers_.empty()) return false;
         Waiter& successor = waiter.followers_.front();
@@ -112,9 +112,10 @@ public:
     }
 
 private:
-    Waiter* leaderOf(void const* team) noexcept {
-        auto const found = std::find_if(leaders_.begin(), leaders_.end(),
-                                        [&](Waiter const& leader) { return leader.team_ == team; });
+    Waiter* leaderOf(void const* runner) noexcept {
+        auto const found =
+            std::find_if(leaders_.begin(), leaders_.end(),
+                         [&](Waiter const& leader) { return leader.runner_ == runner; });
         return found == leaders_.end() ? nullptr : &*found;
     }
 

@@ -44,10 +44,10 @@ class AsioWaiter final : public Waiter {
 public:
     AsioWaiter(Core& core, void const* team)
         : Waiter(team != nullptr ? team : static_cast<Waiter*>(this)), core_(&core) {
-        Transaction(core).consumers().join(*this);
+        Transaction(core).join(DueHead(), *this);
     }
 
-    ~AsioWaiter() {
+    ~AsioWaiter() override {
         if (core_ != nullptr) {
             Transaction transaction(*core_);
             leave(transaction);
@@ -62,16 +62,17 @@ public:
     template <class GetExecutor>
     std::optional<E> attempt(std::optional<Instant>& until, GetExecutor executor) {
         Transaction transaction(*core_);
-        Alarm ready = transaction.consumerAlarm();
+        Alarm ready = timer_ ? transaction->alarmForWaiter(DueHead(), Core::Sync::now())
+                             : transaction->alarm(DueHead());
         if (ready.due != atOnce && !timer_) { // most operations never need one
             createTimer(executor());
-            ready = transaction.consumerAlarm();
+            ready = transaction->alarmForWaiter(DueHead(), Core::Sync::now());
         }
         if (ready.due == atOnce) {
             leave(transaction);
-            return transaction.extract(transaction.store().head());
+            return transaction.extract(transaction->nextOut());
         }
-        until = sleepUntil(ready.look, never, Core::Sync::now());
+        until = sleepUntil(ready.wake, never, Core::Sync::now());
         return std::nullopt;
     }
 
@@ -96,11 +97,11 @@ private:
     void createTimer(asio::any_io_executor const& executor) {
         timer_.emplace(executor);
         guard_ = &asio::use_service<TimerGuard>(asio::query(executor, asio::execution::context));
-        if constexpr (TimedOn<E, ManualClock>) onAdvance_.emplace(*this);
+        onAdvance_.emplace(*this);
     }
 
     void leave(Transaction& transaction) noexcept {
-        transaction.leave(transaction.consumers(), *this);
+        transaction.leave(DueHead(), *this);
         core_ = nullptr;
     }
 
@@ -108,7 +109,7 @@ private:
     TimerGuard* guard_ = nullptr;
     bool woken_ = false; // guarded, like the timer
     std::optional<asio::steady_timer> timer_;
-    std::optional<ManualClockListener> onAdvance_;
+    std::optional<AdvanceListener<ClockOf<E>>> onAdvance_;
 };
 
 } // namespace boost::delay_queue::detail

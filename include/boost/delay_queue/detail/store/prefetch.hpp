@@ -3,8 +3,8 @@
 // Copyright 2027 The DelayQueue authors. Distributed under the Boost Software License,
 // Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
 
-#ifndef BOOST_DELAY_QUEUE_DETAIL_PREFETCH_HPP
-#define BOOST_DELAY_QUEUE_DETAIL_PREFETCH_HPP
+#ifndef BOOST_DELAY_QUEUE_DETAIL_STORE_PREFETCH_HPP
+#define BOOST_DELAY_QUEUE_DETAIL_STORE_PREFETCH_HPP
 
 #include <boost/config.hpp>
 

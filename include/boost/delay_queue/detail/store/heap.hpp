@@ -9,14 +9,14 @@
 // Copyright 2027 The DelayQueue authors. Distributed under the Boost Software License,
 // Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
 
-#ifndef BOOST_DELAY_QUEUE_DETAIL_HEAP_HPP
-#define BOOST_DELAY_QUEUE_DETAIL_HEAP_HPP
+#ifndef BOOST_DELAY_QUEUE_DETAIL_STORE_HEAP_HPP
+#define BOOST_DELAY_QUEUE_DETAIL_STORE_HEAP_HPP
 
 #include <boost/assert.hpp>
 #include <boost/config.hpp>
-#include <boost/delay_queue/detail/entry.hpp>
-#include <boost/delay_queue/detail/radix_sort.hpp>
-#include <boost/delay_queue/detail/slots.hpp>
+#include <boost/delay_queue/detail/store/entry.hpp>
+#include <boost/delay_queue/detail/store/radix_sort.hpp>
+#include <boost/delay_queue/detail/store/slots.hpp>
 
 #include <algorithm>
 #include <array>
