@@ -19,6 +19,9 @@
 
 namespace boost::delay_queue {
 
+template <class E, class Allocator>
+class LockedQueue;
+
 /// Known as DelayQueue<E, Allocator>::Lease. It destroys its element unless that is retried.
 template <class E, class Allocator = std::allocator<E>>
 class BasicLease {
@@ -70,16 +73,19 @@ public:
     /// Puts the element back, even into a closed queue, and leaves the lease empty. If it has been
     /// cancelled, the result is empty and the lease keeps the element.
     Handle retry() {
-        detail::requireOrderable(checked());
-        return retryAfter([] {});
+        requireElement();
+        detail::requireOrderable(*held_.element);
+        Transaction transaction(*held_.core);
+        return retryIn(transaction);
     }
 
     /// The same for a Timed element, with a new delay or deadline.
     template <detail::NewTimeFor<E> When>
     Handle retry(When when) {
-        E& element = checked();
+        requireElement();
         auto const deadline = delay_queue::toDeadline<typename E::clock>(when);
-        return retryAfter([&] { element.deadline = deadline; });
+        Transaction transaction(*held_.core);
+        return retryIn(transaction, deadline);
     }
 
     /// Ends the lease now.
@@ -93,6 +99,8 @@ public:
     }
 
 private:
+    friend class LockedQueue<E, Allocator>;
+
     struct Held {
         Core* core = nullptr;
         E* element = nullptr;
@@ -103,17 +111,16 @@ private:
         return detail::Store<E, Allocator>::indexOf(held_.handle);
     }
 
-    [[nodiscard]] E& checked() const {
+    void requireElement() const {
         if (held_.element == nullptr)
             boost::throw_exception(std::invalid_argument("delay_queue: retry of an empty lease"));
-        return *held_.element;
     }
 
-    template <class Prepare>
-    Handle retryAfter(Prepare prepare) {
-        Transaction transaction(*held_.core);
+    // With a new deadline, or none.
+    template <TimePoint... Deadline>
+    Handle retryIn(Transaction& transaction, Deadline... deadline) {
         if (transaction->store.isCancelled(index())) return {};
-        prepare();
+        ((held_.element->deadline = deadline), ...);
         transaction.retryLease(index());
         return std::exchange(held_, {}).handle;
     }

@@ -15,6 +15,7 @@
 #include <boost/delay_queue/detail/wait/await.hpp>
 #include <boost/delay_queue/handle.hpp>
 #include <boost/delay_queue/lease.hpp>
+#include <boost/delay_queue/locked.hpp>
 #include <boost/delay_queue/options.hpp>
 #include <boost/delay_queue/queue_closed.hpp>
 #include <boost/delay_queue/stats.hpp>
@@ -46,6 +47,7 @@ public:
     using size_type = std::size_t;
     using Handle = delay_queue::Handle;
     using Lease = BasicLease<E, Allocator>;
+    using Locked = LockedQueue<E, Allocator>;
     using Stats = QueueStats;
 
     DelayQueue() : DelayQueue(Options()) {}
@@ -175,8 +177,11 @@ public:
     template <detail::NewTimeFor<E> When>
     bool reschedule(Handle handle, When when) {
         auto const deadline = delay_queue::toDeadline<typename E::clock>(when);
-        return update(handle, [deadline](E& element) { element.deadline = deadline; });
+        return lock().reschedule(handle, deadline);
     }
+
+    /// Holds the lock, so that several steps count as one. The result has the only calls allowed.
+    [[nodiscard]] Locked lock() { return Locked(core_); }
 
     // By value, in linear time and in no particular order.
 
@@ -232,12 +237,7 @@ public:
         return std::optional<E>(std::in_place, std::as_const(transaction->store[head]));
     }
 
-    [[nodiscard]] Stats stats() const {
-        Transaction const transaction(core_);
-        Stats figures{transaction->store.size(), transaction->leases, std::nullopt};
-        if (figures.queued > 0) figures.nextDelay = transaction->delayOf(transaction->store.head());
-        return figures;
-    }
+    [[nodiscard]] Stats stats() const { return Locked(core_).stats(); }
 
     /// The head's delay. It is negative when consumers are behind.
     [[nodiscard]] std::optional<std::chrono::nanoseconds> nextDelay() const {
