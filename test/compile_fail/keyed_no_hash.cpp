@@ -1,0 +1,16 @@
+// A key needs a hash.
+//
+// Copyright 2027 The DelayQueue authors. Distributed under the Boost Software License,
+// Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
+
+// The error must mention: HashesKey
+
+#include <boost/delay_queue/keyed.hpp>
+
+using namespace boost::delay_queue;
+
+struct Id {
+    bool operator==(Id const&) const;
+};
+
+KeyedDelayQueue<Id> queue;
