@@ -1,22 +1,22 @@
-// Sessions that expire unless they are touched. With an action on expiry, this is also debouncing.
+// Sessions that expire unless they are touched.
 //
-// The obvious touch() is "reschedule, or else offer". It has a race: the reaper has taken the old
-// timer but not yet acted, so reschedule() fails, a new timer is offered, and then the reaper
-// evicts the session that was just touched. Here the table holds the truth, and a timer is only a
-// reminder to look at it. main() provokes that race many times.
+// A touch can come after the reaper has taken a session's timer and before it has acted, so setting
+// a new timer is not enough: the reaper would evict the session that was just touched. A touch also
+// cancels the old timer, and the reaper asks about that under the sessions' lock. main() provokes
+// the race many times.
 //
 // Copyright 2027 The DelayQueue authors. Distributed under the Boost Software License,
 // Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
 
-#include <boost/delay_queue.hpp>
+#include <boost/delay_queue/keyed.hpp>
 
 #include <chrono>
-#include <functional>
 #include <iostream>
 #include <mutex>
 #include <random>
 #include <thread>
 #include <unordered_map>
+#include <unordered_set>
 
 using namespace std::chrono_literals;
 using namespace boost::delay_queue;
@@ -30,37 +30,32 @@ public:
     // Starts or extends a session, and returns whether it was alive.
     bool touch(int key) {
         std::lock_guard const lock(mutex_);
-        auto const expiry = Clock::now() + lifetime_;
-        bool const alive = expiries_.contains(key);
-        if (!alive) timers_.put({key, expiry}); // one timer for each session
-        expiries_[key] = expiry;
-        return alive;
+        if (timers_.isClosed()) throw QueueClosed();
+        timers_.cancel(key);                 // even if the reaper holds it
+        (void)timers_.offer(key, lifetime_); // open and unbounded, so never refused
+        return !alive_.insert(key).second;
     }
 
     // Evicts sessions until close() has been called and none is left. Returns how many.
-    int reap() {
-        int evicted = 0;
-        while (auto timer = timers_.takeLease()) {
+    std::size_t reap() {
+        std::size_t evicted = 0;
+        while (auto const timer = timers_.takeLease()) {
             std::lock_guard const lock(mutex_);
-            auto const session = expiries_.find(timer->value);
-            if (session == expiries_.end()) continue;
-            if (session->second > timer->deadline) {
-                timer.retry(session->second); // touched since the timer was set
-            } else {
-                expiries_.erase(session);
-                ++evicted;
-            }
+            if (!timer.isCancelled()) evicted += alive_.erase(timer.key());
         }
         return evicted;
     }
 
-    void close() { timers_.close(); }
+    void close() {
+        std::lock_guard const lock(mutex_);
+        timers_.close();
+    }
 
 private:
     Clock::duration lifetime_;
     std::mutex mutex_;
-    std::unordered_map<int, Clock::time_point> expiries_;
-    DelayQueue<Timed<int>> timers_;
+    std::unordered_set<int> alive_;
+    KeyedDelayQueue<int> timers_;
 };
 // end::sessions[]
 
@@ -68,10 +63,10 @@ int main() {
     // A key is touched about once in a lifetime, so touches and expiries keep colliding.
     constexpr auto lifetime = 100us;
     Sessions sessions(lifetime);
-    int evicted = 0;
+    std::size_t evicted = 0;
     std::thread reaper([&] { evicted = sessions.reap(); });
 
-    int started = 0;
+    std::size_t started = 0;
     int evictedEarly = 0;
     std::mt19937 random(1);
     std::unordered_map<int, Clock::time_point> lastTouch;
