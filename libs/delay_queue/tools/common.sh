@@ -44,8 +44,20 @@ need() {
         apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+# need_conda NAME PACKAGE... installs from conda-forge, once, into $conda/NAME.
+conda=$PWD/.build/conda
+need_conda() {
+    [[ ! -e $conda/$1/complete ]] || return 0
+    command -v micromamba >/dev/null || fail "micromamba is needed, to install from conda-forge: ${*:2}"
+    echo "Installing ${*:2}" >&2
+    rm -rf "${conda:?}/$1"
+    micromamba create -y -q -p "$conda/$1" --override-channels -c conda-forge "${@:2}" >&2
+    touch "$conda/$1/complete"
+}
+
 need_to_build() {
-    need g++:g++ libboost-tools-dev:b2 libboost-thread-dev:libboost_thread "$@"
+    need g++:g++ libboost-tools-dev:b2 libboost-thread-dev:libboost_thread \
+        libboost-chrono-dev:libboost_chrono libboost-atomic-dev:libboost_atomic "$@"
 }
 
 need_to_test() {
