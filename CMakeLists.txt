@@ -14,8 +14,8 @@ set(oldest_boost 1.74)
 project(boost_delay_queue VERSION ${version} LANGUAGES CXX
     DESCRIPTION "A blocking queue that delivers each element once its delay is over")
 
-if(NOT TARGET Boost::thread)
-    find_package(Boost ${oldest_boost} CONFIG REQUIRED COMPONENTS thread)
+if(NOT (TARGET Boost::thread AND TARGET Boost::chrono AND TARGET Boost::atomic))
+    find_package(Boost ${oldest_boost} CONFIG REQUIRED COMPONENTS thread chrono atomic)
 endif()
 
 add_library(boost_delay_queue INTERFACE)
@@ -24,7 +24,7 @@ set_target_properties(boost_delay_queue PROPERTIES EXPORT_NAME delay_queue)
 target_include_directories(boost_delay_queue INTERFACE
     "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
 target_compile_features(boost_delay_queue INTERFACE cxx_std_20)
-target_link_libraries(boost_delay_queue INTERFACE Boost::thread)
+target_link_libraries(boost_delay_queue INTERFACE Boost::thread Boost::chrono Boost::atomic)
 
 if(PROJECT_IS_TOP_LEVEL)
     include(libs/delay_queue/package/install.cmake)

@@ -18,6 +18,7 @@ install(FILES "${PROJECT_BINARY_DIR}/boost_delay_queue-config.cmake"
     "${PROJECT_BINARY_DIR}/boost_delay_queue-config-version.cmake" DESTINATION ${config_folder})
 install(FILES "${PROJECT_BINARY_DIR}/boost_delay_queue.pc" DESTINATION share/pkgconfig)
 install(FILES LICENSE_1_0.txt DESTINATION share/doc/boost_delay_queue)
+install(DIRECTORY example/scheduler DESTINATION share/doc/boost_delay_queue/examples)
 
 set(CPACK_GENERATOR TGZ DEB)
 set(CPACK_PACKAGE_NAME libboost-delay-queue-dev)

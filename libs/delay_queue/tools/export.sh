@@ -11,6 +11,8 @@ module=$(cd "${CALLER_FOLDER:-.}" && realpath -m "$1")/libs/delay_queue
 [[ ! -e $module ]] || fail "$module exists already; remove it first"
 
 mkdir -p "$module"
-cp -R include test doc example LICENSE_1_0.txt libs/delay_queue/{build.jam,meta} "$module"
+cp -R include test doc example LICENSE_1_0.txt libs/delay_queue/{build.jam,meta,package/module/*} "$module"
+asciidoctor -o "$module/doc/html/delay_queue.html" doc/delay_queue.adoc ||
+    echo "The manual that index.html leads to was not built: that needs asciidoctor" >&2
 rm -r "$module/test/consumer"
 echo "Wrote $module"
