@@ -1,13 +1,18 @@
 #!/usr/bin/env bash
-# Tests under a cap on memory, a wall clock that steps, and hidden symbol visibility.
+# Tests under unusual compiler flags, a cap on memory, a wall clock that steps, and fork.
 #
 # Copyright 2027 The DelayQueue authors. Distributed under the Boost Software License,
 # Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
 
 source libs/delay_queue/tools/common.sh
 
-need_to_test faketime:faketime
-./run test test//shared_libraries test//out_of_memory
+need_to_test faketime:faketime g++-i686-linux-gnu:i686-linux-gnu-g++
+./run test test//{shared_libraries,out_of_memory,surroundings,fast_math,strict_build}
+
+# Where size_t has 32 bits, other conversions narrow.
+i686-linux-gnu-g++ -std=c++20 -fsyntax-only -Iinclude ${BOOST_ROOT:+-isystem "$BOOST_ROOT/include"} -Werror \
+    -Wall -Wextra -Wconversion -Wsign-conversion test/environment/strict_build.cpp
+echo "ok  no warning for 32 bits"
 
 mkdir -p .build
 export FAKETIME_TIMESTAMP_FILE=$PWD/.build/faketime FAKETIME_NO_CACHE=1 FAKETIME_DONT_FAKE_MONOTONIC=1
