@@ -1,5 +1,6 @@
 // A Redis lock with a short life, kept alive by a periodic task during long work. If its holder
-// stops or dies, the lock lapses by itself. run.sh starts a server for it.
+// stops or dies, the lock lapses by itself. If Redis goes away or stops answering, the holder
+// learns of it before the lock can pass to anyone else. run.sh starts a server for it.
 //
 // Copyright 2027 The DelayQueue authors. Distributed under the Boost Software License,
 // Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
@@ -8,7 +9,9 @@
 
 #include <hiredis/hiredis.h>
 
+#include <atomic>
 #include <chrono>
+#include <csignal>
 #include <iostream>
 #include <memory>
 #include <stdexcept>
@@ -19,27 +22,40 @@ using namespace std::chrono_literals;
 
 namespace {
 
-constexpr int lifeInMs = 1500;
-constexpr std::chrono::milliseconds life(lifeInMs);
+using Clock = std::chrono::steady_clock;
 
-// One client's connection, for one thread at a time.
+constexpr int lifeInMs = 2000;
+constexpr std::chrono::milliseconds life(lifeInMs);
+constexpr auto margin = life / 4; // for the work to stop in, and for the server's clock to differ
+constexpr timeval timeout{2, 0};  // of a command
+
+// One client's connection, for one thread at a time. Any thread may call timeLeft().
 class Client {
 public:
-    Client(char const* socket, char const* name) : context_(redisConnectUnix(socket)), name_(name) {
-        if (!context_ || context_->err != 0)
+    Client(char const* socket, char const* name)
+        : context_(redisConnectUnixWithTimeout(socket, timeout)), name_(name) {
+        if (!context_ || context_->err != 0 || redisSetTimeout(context_.get(), timeout) != REDIS_OK)
             throw std::runtime_error(std::string("no Redis server at ") + socket + ": " +
                                      (context_ ? context_->errstr : "out of memory"));
     }
 
     bool acquire() {
-        return command("SET lock %s NX PX %d", name_, lifeInMs)->type == REDIS_REPLY_STATUS;
+        auto const sent = Clock::now();
+        return note(sent,
+                    command("SET lock %s NX PX %d", name_, lifeInMs)->type == REDIS_REPLY_STATUS);
     }
 
     // One atomic step, so that it cannot extend a lock that has passed to someone else.
     bool renew() {
         char const* const script = "if redis.call('GET', KEYS[1]) ~= ARGV[1] then return 0 end "
                                    "return redis.call('PEXPIRE', KEYS[1], ARGV[2])";
-        return command("EVAL %s 1 lock %s %d", script, name_, lifeInMs)->integer == 1;
+        auto const sent = Clock::now();
+        return note(sent, command("EVAL %s 1 lock %s %d", script, name_, lifeInMs)->integer == 1);
+    }
+
+    // How much longer the lock is certain to be this client's. It needs no answer from the server.
+    [[nodiscard]] std::chrono::milliseconds timeLeft() const {
+        return std::chrono::floor<std::chrono::milliseconds>(heldUntil_.load() - Clock::now());
     }
 
 private:
@@ -48,54 +64,81 @@ private:
         void operator()(redisReply* reply) const { freeReplyObject(reply); }
     };
 
+    // The lock's life may have begun as soon as the command was sent, however late the answer came.
+    bool note(Clock::time_point sent, bool granted) {
+        heldUntil_ = granted ? sent + life : sent;
+        return granted;
+    }
+
     template <class... Arguments>
     std::unique_ptr<redisReply, Free> command(char const* format, Arguments... arguments) {
         std::unique_ptr<redisReply, Free> reply(
             static_cast<redisReply*>(redisCommand(context_.get(), format, arguments...)));
-        if (!reply) throw std::runtime_error(context_->errstr);
+        if (!reply)
+            throw std::runtime_error(std::string("no answer from Redis: ") + context_->errstr);
         if (reply->type == REDIS_REPLY_ERROR) throw std::runtime_error(reply->str);
         return reply;
     }
 
     std::unique_ptr<redisContext, Free> context_;
     char const* name_;
+    std::atomic<Clock::time_point> heldUntil_ = Clock::now();
 };
 
 bool acquiresWithin(Client& client, std::chrono::milliseconds time) {
-    for (auto const end = std::chrono::steady_clock::now() + time;
-         std::chrono::steady_clock::now() < end; std::this_thread::sleep_for(50ms)) {
+    for (auto const end = Clock::now() + time; Clock::now() < end;
+         std::this_thread::sleep_for(50ms))
         if (client.acquire()) return true;
-    }
     return false;
 }
 
-void demonstrate(char const* socket) {
+// Work in short steps, each begun only while the lock is sure to outlast it.
+bool workUnder(Client const& holder, std::chrono::milliseconds time) {
+    for (auto const end = Clock::now() + time; Clock::now() < end;
+         std::this_thread::sleep_for(10ms)) {
+        if (auto const left = holder.timeLeft(); left < margin) {
+            std::cout << "the lock is lost: stopping with " << left.count() << " ms of it left\n";
+            return false;
+        }
+    }
+    return true;
+}
+
+bool demonstrate(char const* socket) {
     Client holder(socket, "holder");
     Client rival(socket, "rival");
     if (!holder.acquire()) throw std::runtime_error("the lock is already held");
+    std::cout << "the lock is acquired\n";
 
-    example::Scheduler scheduler;
+    // After an error a connection is of no more use, so the first one ends the renewals.
+    example::Scheduler scheduler(1, [](std::exception_ptr const& error) {
+        example::printError(error);
+        return false;
+    });
     auto const renew = [&] {
-        if (!holder.renew()) throw std::runtime_error("the lock was lost");
+        if (!holder.renew()) throw std::runtime_error("the lock is no longer this client's");
     };
     auto const renewal = scheduler.scheduleAtFixedRate(renew, 0s, life / 10, example::Missed::skip);
 
-    if (acquiresWithin(rival, 2 * life))
-        throw std::runtime_error("the lock lapsed during the work");
+    if (!workUnder(holder, 2 * life)) return false;
+    if (rival.acquire()) throw std::runtime_error("the lock lapsed during the work");
     std::cout << "a lock of " << lifeInMs << " ms was held for twice that\n";
 
     renewal.cancel();
     renewal.wait();
     if (!acquiresWithin(rival, 20 * life)) throw std::runtime_error("the lock never lapsed");
     std::cout << "it lapsed once the renewals stopped\n";
+    return true;
 }
 
 } // namespace
 
 int main(int argc, char** argv) {
+    std::signal(SIGPIPE, SIG_IGN); // a write to a server that has gone is then only an error
+    std::cout << std::unitbuf;
     try {
         if (argc != 2) throw std::runtime_error("give the path of a Redis server's Unix socket");
-        demonstrate(argv[1]);
+        return demonstrate(argv[1]) ? 0 : 1;
     } catch (std::exception const& error) {
         std::cerr << "lock_renewal: " << error.what() << '\n';
         return 1;

@@ -1,5 +1,7 @@
 #!/usr/bin/env bash
-# Runs PROGRAM against a Redis server of its own, on a private Unix socket: run.sh PROGRAM
+# Runs PROGRAM against a Redis server of its own, on a private Unix socket: run.sh PROGRAM [SIGNAL]
+#
+# Once the lock is acquired, the server gets SIGNAL: KILL to go away, or STOP to stop answering.
 #
 # Copyright 2027 The DelayQueue authors. Distributed under the Boost Software License,
 # Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
@@ -16,10 +18,14 @@ folder=$(mktemp -d)
 socket=$folder/redis.sock
 redis-server --port 0 --unixsocket "$socket" --dir "$folder" --save '' >"$folder/log" &
 server=$!
-trap 'kill $server 2>/dev/null; wait; rm -r "$folder"' EXIT
+disown
+trap 'kill -KILL $server 2>/dev/null || true; rm -r "$folder"' EXIT
 
 until [[ -S $socket ]]; do
     kill -0 $server 2>/dev/null || { cat "$folder/log" >&2; exit 1; }
     sleep 0.05
 done
-"$program" "$socket"
+"$program" "$socket" | while read -r line; do
+    echo "$line"
+    if [[ -n ${2:-} && $line == *acquired ]]; then kill -s "$2" $server; fi
+done

@@ -11,5 +11,13 @@ build example example/lock_renewal//install
 find .build/b2/example -path '*/release/*' -name '*.output' -exec sed '/^EXIT STATUS/d' {} +
 example/lock_renewal/run.sh .build/bin/lock_renewal
 
+for signal in KILL STOP; do
+    status=0
+    report=$(timeout 60 example/lock_renewal/run.sh .build/bin/lock_renewal $signal 2>&1) || status=$?
+    [[ $status == 1 && $report == *"the lock is lost: stopping with "[1-9]* ]] ||
+        fail "with SIG$signal for Redis, lock_renewal ended with $status: $report"
+    echo "with SIG$signal for Redis, $(grep lost <<<"$report")"
+done
+
 refusal=$(.build/bin/lock_renewal .build/absent.sock 2>&1) && fail "lock_renewal needed no server"
 [[ $refusal == *"no Redis server at"* ]] || fail "unclear error: $refusal"
