@@ -236,3 +236,37 @@ BOOST_AUTO_TEST_CASE(an_inconsistent_order_loses_nothing_and_never_meets_what_ha
     BOOST_TEST(std::ranges::count(scene.departures, 1) == std::ssize(scene.departures));
     BOOST_TEST(scene.ghosts == 0);
 }
+
+namespace {
+
+// It names the queue's types, and even holds queues, before it is complete.
+struct Nested {
+    [[nodiscard]] static nanoseconds getDelay() { return 0ns; }
+    bool operator<(Nested const& other) const { return value < other.value; }
+
+    int value = 0;
+    DelayQueue<Nested>* owner = nullptr;
+    DelayQueue<Nested>::Handle handle{};
+    DelayQueue<Timed<Nested>>::Lease* lease = nullptr;
+};
+
+struct Parent {
+    [[nodiscard]] static nanoseconds getDelay() { return 0ns; }
+    bool operator<(Parent const& /*other*/) const { return false; }
+
+    DelayQueue<std::shared_ptr<Parent>> children;
+    DelayQueue<std::shared_ptr<Parent>>::Lease current;
+};
+
+} // namespace
+
+BOOST_AUTO_TEST_CASE(an_element_may_mention_its_own_queue) {
+    DelayQueue<Nested> queue;
+    queue.put({.value = 1, .owner = &queue});
+    BOOST_TEST(queue.take().value().owner == &queue);
+
+    Parent parent;
+    parent.children.put(std::make_shared<Parent>());
+    parent.current = parent.children.takeLease();
+    BOOST_TEST((*parent.current)->children.empty());
+}

@@ -80,11 +80,11 @@ struct Scene {
     Values expected;
 };
 
-// At these sizes the next element needs the first heap, a wider one, a chunk, or a new run.
-constexpr int runLength = detail::Store<Fragile, std::allocator<Fragile>>::runLength;
+// At these sizes the next element needs the first heaps, wider ones, or a chunk.
+constexpr int runLength = detail::Order<Fragile, std::allocator<Fragile>>::runLength;
 
 template <class Operation>
-void failEveryStep(Operation operation, Values const& sizes = {0, 3, 16, 512, runLength}) {
+void failEveryStep(Operation operation, Values const& sizes = {0, 1, 3, 16, 512, runLength}) {
     int faults = 0;
     for (int const size : sizes) {
         for (int step = 0;; ++step) {

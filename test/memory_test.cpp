@@ -9,8 +9,10 @@
 #include <boost/interprocess/allocators/allocator.hpp>
 #include <boost/interprocess/managed_heap_memory.hpp>
 
+#include <algorithm>
 #include <cstdint>
 #include <random>
+#include <tuple>
 
 using namespace test;
 
@@ -33,21 +35,32 @@ struct Measured {
 
 } // namespace
 
-BOOST_FIXTURE_TEST_CASE(an_empty_queue_is_under_a_kibibyte, Measured<>) {
-    BOOST_TEST(sizeof queue + account.bytes < 1024U);
+using SmallKinds = std::tuple<Timed<std::int64_t, ManualClock>, Job<>>;
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(a_queue_of_two_is_under_a_kibibyte, E, SmallKinds) {
+    Measured<E> m;
+    BOOST_TEST(m.account.bytes == 0U);
+    m.queue.put({1, 1h});
+    for (int i = 0; i < 1000; ++i) m.queue.remove(m.queue.put({2, i * 1s}));
+    BOOST_TEST(sizeof m.queue + m.account.bytes <= 1024U);
 }
 
-BOOST_FIXTURE_TEST_CASE(a_pending_element_takes_at_most_80_bytes, Measured<>) {
+BOOST_FIXTURE_TEST_CASE(forty_strings_take_under_eight_kibibytes, Measured<Timed<std::string>>) {
+    for (int i = 0; i < 40; ++i) queue.put({"short", anyDelay()});
+    BOOST_TEST(sizeof queue + account.bytes <= 8192U);
+}
+
+BOOST_FIXTURE_TEST_CASE(a_pending_element_takes_at_most_48_bytes, Measured<>) {
     fill(100'000);
     BOOST_TEST(account.bytes >= 100'000U * 16);
-    BOOST_TEST(account.bytes <= 100'000U * 80);
+    BOOST_TEST(account.bytes <= 100'000U * 48);
 }
 
 BOOST_FIXTURE_TEST_CASE(shrink_to_fit_gives_a_burst_back, Measured<>) {
     Handle const kept = queue.offer({7, 1h});
     for (Handle const handle : fill(100'000)) queue.remove(handle);
     queue.shrinkToFit();
-    BOOST_TEST(account.bytes < 20'000U);
+    BOOST_TEST(account.bytes < 512U);
     BOOST_TEST(queue.remove(kept).value().value == 7);
     queue.shrinkToFit();
     BOOST_TEST(account.bytes == 0U);
@@ -59,6 +72,41 @@ BOOST_FIXTURE_TEST_CASE(reserve_makes_room_beforehand, Measured<>) {
     fill(50'000);
     BOOST_TEST(account.allocations == allocations);
     BOOST_CHECK_THROW(queue.reserve(unbounded), std::length_error);
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(bursts_that_each_leave_a_timer_behind_allocate_nothing, E,
+                              SmallKinds) {
+    Measured<E> m;
+    m.queue.reserve(6000);
+    std::size_t const allocations = m.account.allocations;
+    for (int burst = 0; burst < 150; ++burst) {
+        for (int i = 0; i < (burst % 3 == 0 ? 100 : 4200); ++i) m.queue.put({0, -1s});
+        m.queue.put({burst, 1h});
+        while (m.queue.poll()) {}
+    }
+    BOOST_TEST(m.account.allocations == allocations);
+    std::vector<E> left;
+    BOOST_TEST(m.queue.removeAllTo(left) == 150U);
+    BOOST_TEST(std::ranges::is_sorted(left, {}, &E::value));
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(a_retry_needs_no_memory, E, SmallKinds) {
+    for (int const size : {1, 2, 17, 20'000}) {
+        Measured<E> m;
+        std::vector<typename decltype(m.queue)::Lease> leases;
+        for (int i = 0; i < size; ++i) {
+            m.queue.put({i, 0s});
+            leases.push_back(m.queue.takeLease());
+        }
+        m.queue.shrinkToFit();
+        std::size_t const allocations = m.account.allocations;
+        for (auto& lease : leases) {
+            lease->deadline += m.anyDelay();
+            m.queue.update(lease.retry(), [](E& element) { element.deadline += 1s; });
+        }
+        BOOST_TEST(m.account.allocations == allocations);
+        BOOST_TEST(m.queue.size() == leases.size());
+    }
 }
 
 BOOST_AUTO_TEST_CASE(churn_at_a_steady_size_does_not_grow_memory) {

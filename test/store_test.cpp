@@ -4,6 +4,7 @@
 // Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
 
 #include "support/elements.hpp"
+#include "support/threads.hpp"
 
 #include <cstdint>
 #include <map>
@@ -19,9 +20,12 @@ class Comparison {
 public:
     explicit Comparison(unsigned seed) : random_(seed) {}
 
-    // Drifts to `size` elements, and stays about there for the rest of the steps.
-    void run(std::size_t size, int steps) {
-        shape_ = pick(5);
+    static constexpr std::size_t shapes = 7;
+
+    // Drifts to `size` elements, and stays about there for the rest of the steps. verify() takes
+    // linear time, so it follows each step only while the queue is small.
+    void run(std::size_t size, int steps, std::size_t shape) {
+        shape_ = shape;
         for (int i = 0; i < steps; ++i) {
             std::size_t const roll = pick(100);
             if (roll < (oracle_.size() < size ? 80U : 15U))
@@ -29,7 +33,9 @@ public:
             else if (!oracle_.empty())
                 change();
             if (pick(5000) == 0) wholeQueue();
-            if (queue_.size() != oracle_.size() || valueOf(queue_.peek()) != headValue())
+            bool const isSound = (size > 100 && pick(size) >= 2) || lock(queue_)->store.verify();
+            if (!isSound || queue_.size() != oracle_.size() ||
+                valueOf(queue_.peek()) != headValue())
                 BOOST_FAIL("size " << size << ", shape " << shape_ << ", step " << i);
         }
     }
@@ -57,7 +63,7 @@ private:
     Time anyDeadline() {
         auto const count = static_cast<std::int64_t>(arrivals_);
         auto const bits = static_cast<std::int64_t>(random_());
-        switch (pick(500) == 0 ? 5 : shape_) {
+        switch (pick(500) == 0 ? shapes : shape_) {
         case 0:
             return Time(nanoseconds(bits >> pick(64))); // nanoseconds to centuries
         case 1:
@@ -68,6 +74,10 @@ private:
             return Time(nanoseconds(-count));
         case 4:
             return Time(nanoseconds(bits % 1000 - 900));
+        case 5: // in order, with many equals and a few strays among them
+            return Time(nanoseconds(count / 8 - 1'000'000'000 - (pick(12) == 0 ? bits & 3 : 0)));
+        case 6:
+            return Time(-1ns);
         default:
             return bits < 0 ? Time::min() : Time::max();
         }
@@ -122,7 +132,14 @@ private:
                 auto lease = queue_.takeLease();
                 lease->deadline = deadline;
                 int const leased = lease->value;
-                place(leased, lease.retry(), deadline);
+                Handle const handle = records_.at(static_cast<std::size_t>(leased)).handle;
+                if (pick(8) == 0 && queue_.cancel(handle)) {
+                    oracle_.erase(oracle_.begin());
+                    if (lease.retry()) BOOST_FAIL("retry after cancel");
+                } else {
+                    if (lease.retry() != handle) BOOST_FAIL("retry");
+                    place(leased, handle, deadline);
+                }
             }
             break;
         case 2:
@@ -174,19 +191,25 @@ struct LargeJob : Job<> {
 };
 
 using Store = detail::Store<Item, std::allocator<Item>>;
+template <class E>
+using Order = detail::Order<E, std::allocator<E>>;
 using EachKind = std::tuple<Item, Job<>, LargeJob>;
 static_assert(detail::FitsRegisters<Job<>> && !detail::FitsRegisters<LargeJob>);
 
 } // namespace
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(the_queue_agrees_with_an_oracle, E, EachKind) {
-    constexpr std::size_t run = detail::Store<E, std::allocator<E>>::runLength;
+    constexpr std::size_t run = Order<E>::runLength;
+    constexpr std::size_t shapes = Comparison<E>::shapes;
     for (unsigned seed = 0; seed < knob("DELAY_QUEUE_SEEDS", 3); ++seed) {
         BOOST_TEST_INFO_SCOPE("seed " << seed);
         Comparison<E> comparison(seed);
-        for (std::size_t const size : {1U, 8U, 17U, 600U}) comparison.run(size, 3000);
+        for (std::size_t const size : {1U, 8U, 70U, 600U}) {
+            for (std::size_t shape = 0; shape < shapes; ++shape) comparison.run(size, 600, shape);
+        }
+        std::size_t shape = 4 * std::size_t{seed};
         for (std::size_t const size : {run / 2, run, 5 * run, run / 4})
-            comparison.run(size, 50'000);
+            comparison.run(size, 40'000, shape++ % shapes);
         comparison.drain();
     }
 }
@@ -194,22 +217,32 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(the_queue_agrees_with_an_oracle, E, EachKind) {
 BOOST_AUTO_TEST_CASE_TEMPLATE(equal_elements_keep_their_order_as_many_runs_come_and_go, E,
                               EachKind) {
     DelayQueue<E> queue;
-    Values kept;
-    std::vector<Handle> batch(Store::runLength);
-    for (int round = 0; round < 40; ++round) {
-        for (Handle& handle : batch) handle = queue.offer({round, 0s});
-        queue.remove(queue.offer({round, 0s})); // turns the batch into a run
-        if (round % 3 != 0) kept.push_back(round);
-        for (std::size_t i = round % 3 != 0 ? 1 : 0; i < batch.size(); ++i) queue.remove(batch[i]);
-        if (round == 30) queue.shrinkToFit();
+    std::multimap<int, int> kept; // by deadline, and then by arrival
+    for (int round = 0, id = 0; round < 60; ++round) {
+        // A long streak opens a run, whatever merge that takes. Strays then close it.
+        std::vector<Handle> burst;
+        for (int i = 0; i < 4200; ++i) {
+            if (i > 4190 && i % 4 <= round % 4) {
+                int const second = -1 - (i + round) % 3;
+                queue.put({++id, second * 1s});
+                kept.emplace(second, id);
+            } else {
+                burst.push_back(queue.put({0, -3s}));
+            }
+        }
+        for (int i = 0; i < 12; ++i) burst.push_back(queue.put({0, -4s - i * 1s}));
+        for (Handle const handle : burst) queue.remove(handle);
+        if (round % 10 == 9) queue.shrinkToFit(); // leaves the heap of runs full
+        BOOST_REQUIRE(lock(queue)->store.verify());
     }
-    BOOST_TEST(pollAll(queue) == kept);
+    Values expected;
+    for (auto const& [second, id] : kept) expected.push_back(id);
+    BOOST_TEST(pollAll(queue) == expected);
 }
 
-BOOST_AUTO_TEST_CASE_TEMPLATE(equal_elements_keep_their_order_when_the_tickets_run_out, E,
-                              EachKind) {
-    constexpr int width = 8192; // each arrival in a reused leaf takes up to this many tickets
-    constexpr int arrivals = 5 * (detail::Heap<E, std::allocator<E>>::tickets / width);
+BOOST_AUTO_TEST_CASE_TEMPLATE(equal_elements_keep_their_order_when_the_turns_run_out, E, EachKind) {
+    constexpr int width = 8192; // each arrival in a reused leaf takes up to this many turns
+    constexpr int arrivals = 3 * (detail::Heap<E, std::allocator<E>>::turns / width);
     std::mt19937 random(1);
     DelayQueue<E> queue;
     std::vector<Handle> handles(width - 2);
@@ -218,10 +251,20 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(equal_elements_keep_their_order_when_the_tickets_r
         std::size_t const any =
             id < width - 2 ? std::size_t(id) : random() % (id % 64 ? 3 : width - 2);
         queue.remove(handles[any]);
-        handles[any] = queue.offer({kept[any] = id, 0s});
+        handles[any] = queue.put({kept[any] = id, id % 2 * -1s}); // never a streak
     }
-    std::ranges::sort(kept);
+    BOOST_TEST(lock(queue)->store.verify());
+    std::ranges::sort(kept, {}, [](int id) { return std::pair(-(id % 2), id); });
     BOOST_TEST(pollAll(queue) == kept);
+}
+
+BOOST_AUTO_TEST_CASE(verify_notices_an_element_that_has_changed_behind_the_store) {
+    ManualQueue queue;
+    for (int i = 0; i < 100; ++i) queue.put({i, i * 1s});
+    auto const transaction = lock(queue);
+    BOOST_TEST(transaction->store.verify());
+    transaction->store[transaction->store.head()].deadline += 1h;
+    BOOST_TEST(!transaction->store.verify());
 }
 
 BOOST_AUTO_TEST_CASE(handles_stay_distinct_where_narrower_counters_would_wrap) {

@@ -8,29 +8,27 @@
 
 #include <boost/config.hpp>
 #include <boost/delay_queue/delayed.hpp>
-#include <boost/delay_queue/detail/store/choose.hpp>
-#include <boost/delay_queue/detail/store/prefetch.hpp>
+#include <boost/delay_queue/detail/store/processor.hpp>
 #include <boost/delay_queue/detail/store/slots.hpp>
 #include <boost/delay_queue/timed.hpp>
 
 #include <array>
 #include <bit>
+#include <compare>
 #include <concepts>
 #include <cstdint>
 #include <cstring>
-#include <limits>
 #include <memory>
 #include <type_traits>
 
 namespace boost::delay_queue::detail {
 
-// What stands for an element in a match. In general it is the element's address.
+// What stands for an element when it is compared. In general it is the element's address.
 template <class E>
-struct KeyOf {
-    using Key = Subject<E> const*;
-    static constexpr Key blank = nullptr;
-    static Key make(E const& element) noexcept { return std::addressof(detail::subject(element)); }
-    static bool less(Key a, Key b) noexcept { return *a < *b; }
+struct Key {
+    static Key of(E const& element) noexcept { return {std::addressof(detail::subject(element))}; }
+    bool operator<(Key other) const noexcept { return *value < *other.value; }
+    Subject<E> const* value = nullptr;
 };
 
 // In a large queue, following that address is a cache miss. For Timed, the deadline is enough.
@@ -39,67 +37,76 @@ concept HasIntegerDeadline =
     TimedElement<E> && std::signed_integral<typename E::clock::duration::rep>;
 
 template <HasIntegerDeadline E>
-struct KeyOf<E> {
-    using Key = std::int64_t;
-    static constexpr Key blank = (std::numeric_limits<Key>::max)();
-    static Key make(E const& element) noexcept {
-        return element.deadline.time_since_epoch().count();
-    }
+struct Key<E> {
+    static Key of(E const& timed) noexcept { return {timed.deadline.time_since_epoch().count()}; }
+    bool operator<(Key other) const noexcept { return value < other.value; }
+    std::int64_t value = INT64_MAX;
 };
 
-// An element that fits in registers can play as a copy.
+// An element that fits in registers can be compared as a copy.
 template <class E>
 concept FitsRegisters = !HasIntegerDeadline<E> && !Pointer<E> && std::is_trivially_copyable_v<E> &&
                         (sizeof(E) == 8 || sizeof(E) == 16);
 
 template <FitsRegisters E>
-struct KeyOf<E> {
-    using Key = std::array<std::uint64_t, sizeof(E) / 8>;
-    static constexpr Key blank{};
-    static Key make(E const& element) noexcept {
+struct Key<E> {
+    static Key of(E const& element) noexcept {
         Key key;
-        std::memcpy(&key, std::addressof(element), sizeof key); // bit_cast would object to padding
+        std::memcpy(&key.value, std::addressof(element), sizeof(E)); // bit_cast objects to padding
         return key;
     }
-    static bool less(Key a, Key b) noexcept {
-        E const& left = std::bit_cast<E>(a);
-        E const& right = std::bit_cast<E>(b);
+    bool operator<(Key other) const noexcept {
+        E const& left = std::bit_cast<E>(value);
+        E const& right = std::bit_cast<E>(other.value);
         return left < right;
     }
+    std::array<std::uint64_t, sizeof(E) / 8> value{};
 };
 
-// A slot, below a ticket. Of two equal elements the older, which has the lower ticket, wins.
-using Tag = std::uint64_t;
-constexpr Tag tagOf(Index ticket, Index slot) noexcept { return Tag{ticket} << 32U | slot; }
-constexpr Index ticketOf(Tag tag) noexcept { return static_cast<Index>(tag >> 32U); }
-constexpr Index slotOf(Tag tag) noexcept { return static_cast<Index>(tag); }
+enum class Turn : std::uint32_t {}; // rises with each arrival, so that equals keep their order
 
-// An entry with no slot is a blank, which loses to everything.
+// A turn above a slot, so that comparing two tags compares their turns. A *blank* stands for no
+// element. It has a turn later than any real one, which names the leaf that was vacated before it.
+struct Tag {
+    static constexpr Turn firstBlankTurn{~Index{0} << Place::leafBits};
+
+    static Tag of(Turn turn, Index slot) noexcept { return {std::uint64_t(turn) << 32U | slot}; }
+    static Tag blank(Leaf nextVacant) noexcept { return of(Turn{~Index(nextVacant)}, noSlot); }
+
+    [[nodiscard]] Turn turn() const noexcept { return Turn(bits >> 32U); }
+    [[nodiscard]] Index slot() const noexcept { return Index(bits); }
+    [[nodiscard]] bool isBlank() const noexcept { return slot() == noSlot; }
+    [[nodiscard]] Leaf nextVacant() const noexcept { return Leaf{~Index(turn())}; }
+    auto operator<=>(Tag const&) const = default;
+
+    std::uint64_t bits = UINT64_MAX;
+};
+
 template <class E>
 struct Entry {
-    using Key = typename KeyOf<E>::Key;
-
-    // Becomes the winner of itself and a rival.
-    BOOST_FORCEINLINE void play(Key const& rivalKey, Tag const& rivalTag) noexcept {
+    // Becomes whichever of itself and `other` is delivered first.
+    BOOST_FORCEINLINE void keepFirst(Entry const& other) noexcept {
         if constexpr (HasIntegerDeadline<E>) {
-            keepLesser(key, tag, rivalKey, rivalTag);
-        } else if (slotOf(tag) == noSlot) {
-            *this = {rivalKey, rivalTag};
+            detail::keepLesser(key.value, tag.bits, other.key.value, other.tag.bits);
+        } else if (tag.isBlank()) {
+            *this = other;
         } else {
-            if constexpr (!FitsRegisters<E>) detail::prefetch(rivalKey);
-            // `<` is asked once, whether the newer beats the older. A blank rival is neither, so
-            // the entry then plays itself and stays, which saves a branch.
-            Tag const rivalIsReal = slotOf(rivalTag) != noSlot ? 1 : 0;
-            Key const older = detail::ifLess(rivalTag, tag, rivalKey, key);
-            Key const newer = detail::ifLess(tag, rivalTag * rivalIsReal, rivalKey, key);
-            Tag const holdsOut = KeyOf<E>::less(newer, older) != (tag < rivalTag) ? 1 : 0;
-            key = detail::ifLess(holdsOut, rivalIsReal, rivalKey, key); // only if 0 < 1
-            tag = detail::ifLess(holdsOut, rivalIsReal, rivalTag, tag);
+            if constexpr (!FitsRegisters<E>) detail::prefetch(other.key.value);
+            // `<` is asked once, whether the newer beats the older. A blank is neither, so the
+            // entry then meets itself and stays, which saves a branch.
+            std::uint64_t const isReal = other.tag.isBlank() ? 0 : 1;
+            Key<E> const older{
+                detail::ifLess(other.tag.bits, tag.bits, other.key.value, key.value)};
+            Key<E> const newer{
+                detail::ifLess(tag.bits, other.tag.bits * isReal, other.key.value, key.value)};
+            std::uint64_t const stays = (newer < older) != (tag.bits < other.tag.bits);
+            key = {detail::ifLess(stays, isReal, other.key.value, key.value)}; // only if 0 < 1
+            tag.bits = detail::ifLess(stays, isReal, other.tag.bits, tag.bits);
         }
     }
 
-    Key key = KeyOf<E>::blank;
-    Tag tag = tagOf(noSlot, noSlot);
+    Key<E> key{};
+    Tag tag{};
 };
 
 } // namespace boost::delay_queue::detail

@@ -1,10 +1,10 @@
 // The priority heap, in the form of a tournament: entries sit in the leaves, and every other node
-// repeats the winner of its two children.
+// repeats the first of its two children.
 //
-// A change replays the matches from one leaf to the top. That path is known beforehand, so the
-// processor overlaps its loads and has no branch to guess, which a sifting heap does not allow.
-// Replays wait until the top leaves, since only then is a runner-up needed. So a timeout that is
-// set and cancelled plays a single match.
+// A change climbs from its leaf. That path is known beforehand, so the processor overlaps its loads
+// and has no branch to guess, which a sifting heap does not allow. Climbs wait until the top
+// leaves, since only then is a runner-up needed. So a timeout that is set and cancelled is compared
+// once.
 //
 // Copyright 2027 The DelayQueue authors. Distributed under the Boost Software License,
 // Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
@@ -12,11 +12,9 @@
 #ifndef BOOST_DELAY_QUEUE_DETAIL_STORE_HEAP_HPP
 #define BOOST_DELAY_QUEUE_DETAIL_STORE_HEAP_HPP
 
-#include <boost/assert.hpp>
 #include <boost/config.hpp>
 #include <boost/delay_queue/detail/store/entry.hpp>
 #include <boost/delay_queue/detail/store/radix_sort.hpp>
-#include <boost/delay_queue/detail/store/slots.hpp>
 
 #include <algorithm>
 #include <array>
@@ -28,123 +26,105 @@
 
 namespace boost::delay_queue::detail {
 
-// Whatever a user's `<` says, an entry in an inner node is also in one of its children, so a replay
-// from its leaf finds every copy. Integer keys can be left behind until the next replay.
+// Leaf i is node width_ + i, the parent of node n is n / 2, and node 0 holds the top. Whatever a
+// user's `<` says, an entry in an inner node is also in one of its children, so a climb from its
+// leaf finds every copy. Only integer keys are left behind. Only resize() allocates.
 //
-// A ticket does two jobs: tickets rise in the order of arrival, and their low bits are the number
-// of the entry's leaf. Before they run out, repack() issues them anew.
+// Whenever a slot is given a leaf, `enter(slot, leaf)` is told, and returns its key.
 template <class E, class Allocator>
 class Heap {
-    using Key = typename KeyOf<E>::Key;
-
 public:
-    static constexpr Index tickets = maxSlots;
+    static constexpr Index turns = Index{1} << 30U;
 
-    Heap(Index firstTicket, Allocator const& allocator)
-        : firstTicket_(firstTicket), keys_(Rebound<Allocator, Key>(allocator)),
-          tags_(Rebound<Allocator, Tag>(allocator)),
-          changed_(Rebound<Allocator, Index>(allocator)) {}
+    Heap(Turn firstTurn, Allocator const& allocator)
+        : firstTurn_(Index(firstTurn)), keys_(Rebound<Allocator, Key<E>>(allocator)),
+          tags_(Rebound<Allocator, Tag>(allocator)), changed_(Rebound<Allocator, Leaf>(allocator)) {
+    }
 
-    [[nodiscard]] Entry<E> const& top() const noexcept { return top_; }
     [[nodiscard]] Index size() const noexcept { return size_; }
+    [[nodiscard]] Index spareLeaves() const noexcept { return width_ - size_; }
+    [[nodiscard]] Entry<E> top() const noexcept { return at(0); }
+    Tag operator[](Leaf leaf) const noexcept { return tags_[nodeOf(leaf)]; }
 
-    // The winners of up to `count` equal parts of the heap. The next few tops are among them.
-    [[nodiscard]] std::span<Tag const> finalists(Index count) const noexcept {
-        count = (std::min)(count, width_ / root_);
-        return {&tags_[root_ * count], count};
+    // The firsts of `count` equal parts of the heap. The next few tops are among them.
+    [[nodiscard]] auto nearTop(Index count) const noexcept {
+        return std::span(&tags_[root_ * count], count);
     }
 
-    [[nodiscard]] bool hasRoom() const noexcept {
-        return size_ < width_ && issued_ <= tickets - width_;
+    template <class Enter>
+    BOOST_FORCEINLINE void push(Index slot, Enter enter) noexcept {
+        if (usedTurns_ > turns - width_) [[unlikely]]
+            repack(&tags_[width_], enter);
+        add(slot, enter);
     }
 
-    // Adds the entry `issue(slot, ticket)`, in the leaf that was vacated last if there is one.
-    template <class Issue>
-    BOOST_FORCEINLINE void push(Index slot, Issue issue) noexcept {
-        BOOST_ASSERT(size_ < width_);
-        Index const leaf = size_++ < used_ ? reuseLeaf() : addLeaf();
-        Index const ticket = issued_ + leafOf(leaf - issued_); // the next that goes with this leaf
-        issued_ = ticket + 1;
-        Entry<E> entry = issue(slot, firstTicket_ + ticket);
-        setLazily(ticket, entry);
-        entry.play(top_.key, top_.tag);
-        top_ = entry;
+    // The new entry comes no sooner than the old, and takes over its turn.
+    template <class Enter>
+    BOOST_FORCEINLINE void replace(Leaf leaf, Index slot, Enter enter) noexcept {
+        demote(leaf, {enter(slot, leaf), Tag::of((*this)[leaf].turn(), slot)});
     }
 
-    // Replaces an entry with one that has the same ticket and comes no sooner.
-    BOOST_FORCEINLINE void demote(Index ticket, Entry<E> entry) noexcept {
-        if (ticket == ticketOf(top_.tag)) {
-            replay(nodeOf(ticket), entry);
-            if (changes_ != 0) settle();
-            top_ = at(root_);
-        } else if constexpr (HasIntegerDeadline<E>) {
-            setLazily(ticket, entry);
-        } else { // a user's `<` must not meet an element that has left
-            replay(nodeOf(ticket), entry);
-        }
+    BOOST_FORCEINLINE void erase(Leaf leaf) noexcept {
+        demote(leaf, {.tag = Tag::blank(std::exchange(vacated_, leaf))});
+        if (--size_ == 0) usedLeaves_ = usedTurns_ = 0;
     }
 
-    // The blank names the leaf vacated before it, complemented so as to be later than any ticket.
-    BOOST_FORCEINLINE void erase(Index ticket) noexcept {
-        demote(ticket, {.tag = tagOf(~std::exchange(vacated_, leafOf(ticket)), noSlot)});
-        if (--size_ == 0) used_ = issued_ = 0;
+    void clear() noexcept {
+        for (Index i = 0; i < usedLeaves_; ++i) set(width_ + i, {});
+        restart();
     }
 
-    // Empties a heap in which every leaf is taken, and calls `f` with its tags, in order. They come
-    // in batches, so that the waits for their slots can overlap.
+    // Empties the heap, and calls `f(slot)` in order.
     template <class F>
     void drain(F f) noexcept {
-        BOOST_ASSERT(size_ == width_ && keys_.size() == 2 * width_);
         if constexpr (HasIntegerDeadline<E>) {
-            f(radixSort({keys_.data(), keys_.size()}, {tags_.data(), tags_.size()},
-                        {changed_.data(), changed_.size()}));
-            blank(0, 2 * width_);
-            restart(width_);
+            for (Index from = width_, to = width_; to < width_ + size_; ++from)
+                set(to, at(from)), to += tags_[from].isBlank() ? 0U : 1U;
+            for (Tag const tag : detail::radixSort(keys_.data(), tags_.data(), width_, size_))
+                f(tag.slot());
+            clear();
         } else {
-            std::array<Tag, 128> batch{};
-            BOOST_ASSERT(size_ % batch.size() == 0);
-            while (size_ > 0) {
-                for (Tag& tag : batch) {
-                    tag = top_.tag;
-                    erase(ticketOf(tag));
-                }
-                f(batch);
+            for (std::array<Index, 128> batch{}; size_ > 0;) { // so that waits for slots overlap
+                std::span const next(batch.data(), (std::min<std::size_t>)(size_, batch.size()));
+                for (Index& slot : next) slot = tags_[0].slot(), erase(leafOf(tags_[0]));
+                for (Index const slot : next) f(slot);
             }
         }
     }
 
-    // Makes room, in a tree of the right width. `reissue(slot, ticket)` makes each entry anew.
-    template <class Reissue>
-    void repack(Reissue reissue) {
-        reserve(size_); // the only step that can throw
-        Index const count = size_;
-        // The inner nodes are about to be replayed, so they can hold the entries meanwhile.
-        Tag* const byAge = tags_.data();
-        std::copy_n(tags_.data() + width_, used_, byAge);
-        std::sort(byAge, byAge + used_);
-        restart(widthFor(count));
-        blank(width_, width_);
-        for (Index i = 0; i < count; ++i) push(slotOf(byAge[i]), reissue);
-        blank(0, width_);
+    // To `width` leaves, a power of two or none; or to as many as the entries need.
+    template <class Enter>
+    void resize(Index width, Enter enter) {
+        if (width < size_) width = std::bit_ceil(size_);
+        if (width == width_) return;
+        Vector<Key<E>> keys(2 * width, Key<E>(), keys_.get_allocator());
+        Vector<Tag> tags(2 * width, Tag(), tags_.get_allocator());
+        Vector<Leaf>(width / 4, Leaf(), changed_.get_allocator()).swap(changed_);
+        keys_.swap(keys);
+        tags_.swap(tags);
+        root_ = width;
+        repack(tags.data() + std::exchange(width_, width), enter);
     }
 
-    // After this, there is room for one more than `count` entries without allocating.
-    void reserve(Index count) {
-        if (widthFor(count) / 4 > changed_.size()) resize(widthFor(count));
-    }
-
-    void clear() noexcept { restart(0); }
-
-    template <class Reissue>
-    void shrinkToFit(Reissue reissue) {
-        if (size_ == 0)
-            clear();
-        else if (widthFor(size_) < width_)
-            repack(reissue);
-        resize(width_);
-        detail::shrink(keys_);
-        detail::shrink(tags_);
-        detail::shrink(changed_);
+    // Whether the tree and its list of vacated leaves are sound, and `holds(slot, leaf)` for all.
+    template <class Holds>
+    [[nodiscard]] bool verify(Holds holds) const {
+        Entry<E> first;
+        Index entries = 0;
+        for (Index i = 0; i < usedLeaves_; ++i) {
+            Tag const tag = (*this)[Leaf{i}];
+            if (tag.isBlank()) continue;
+            if (leafOf(tag) != Leaf{i} || !holds(tag.slot(), Leaf{i})) return false;
+            first.keepFirst(at(width_ + i)), ++entries;
+        }
+        Leaf vacant = vacated_;
+        for (Index n = size_; n < usedLeaves_; ++n, vacant = (*this)[vacant].nextVacant()) {
+            if (Index(vacant) >= usedLeaves_ || !(*this)[vacant].isBlank()) return false;
+        }
+        Heap copy(*this);
+        if (size_ > 0) copy.settle();
+        return entries == size_ &&
+               (size_ == 0 || (tags_[0] == first.tag && copy.tags_[root_] == first.tag));
     }
 
 private:
@@ -153,94 +133,117 @@ private:
 
     static constexpr Index allChanged = ~Index{0};
 
-    static Index widthFor(Index count) noexcept { return std::bit_ceil((count | 15U) + 1); }
-    [[nodiscard]] Index leafOf(Index ticket) const noexcept { return ticket & (width_ - 1); }
-    [[nodiscard]] Index nodeOf(Index ticket) const noexcept { return width_ + leafOf(ticket); }
-
+    // An entry is given a turn whose low bits are its leaf, so the top's leaf is at hand.
+    [[nodiscard]] Leaf leafOf(Tag tag) const noexcept {
+        return Leaf{Index(tag.turn()) & (width_ - 1)};
+    }
+    [[nodiscard]] std::size_t nodeOf(Leaf leaf) const noexcept { return width_ + Index(leaf); }
     [[nodiscard]] Entry<E> at(std::size_t node) const noexcept {
         return {keys_[node], tags_[node]};
     }
+    void set(std::size_t node, Entry<E> e) noexcept { keys_[node] = e.key, tags_[node] = e.tag; }
 
-    void set(std::size_t node, Entry<E> entry) noexcept {
-        keys_[node] = entry.key;
-        tags_[node] = entry.tag;
+    // Takes the leaf that was vacated last, if there is one.
+    template <class Enter>
+    BOOST_FORCEINLINE void add(Index slot, Enter enter) noexcept {
+        Leaf const leaf = size_++ < usedLeaves_
+                              ? std::exchange(vacated_, (*this)[vacated_].nextVacant())
+                              : addLeaf();
+        usedTurns_ += (Index(leaf) - usedTurns_) & (width_ - 1);
+        Entry<E> entry{enter(slot, leaf), Tag::of(Turn{firstTurn_ + usedTurns_++}, slot)};
+        setLazily(leaf, entry);
+        entry.keepFirst(top());
+        set(0, entry);
     }
 
-    void blank(Index first, Index count) noexcept {
-        std::fill_n(keys_.data() + first, count, Entry<E>().key);
-        std::fill_n(tags_.data() + first, count, Entry<E>().tag);
-    }
-
-    void restart(Index width) noexcept {
-        top_ = {};
-        width_ = width;
-        used_ = size_ = issued_ = 0;
-    }
-
-    Index reuseLeaf() noexcept {
-        return std::exchange(vacated_, ~ticketOf(tags_[width_ + vacated_]));
-    }
-
-    Index addLeaf() noexcept {
-        if ((used_ & (used_ - 1)) == 0) { // the tree gains a level
-            root_ = width_ >> std::bit_width(used_);
+    Leaf addLeaf() noexcept {
+        if ((usedLeaves_ & (usedLeaves_ - 1)) == 0) { // the tree gains a level
+            root_ = width_ >> std::bit_width(usedLeaves_);
             changes_ = allChanged;
         }
-        return used_++;
+        return Leaf{usedLeaves_++};
     }
 
-    BOOST_FORCEINLINE void setLazily(Index ticket, Entry<E> entry) noexcept {
-        set(nodeOf(ticket), entry);
-        if (changes_ < used_ / 4)
-            changed_[changes_++] = nodeOf(ticket);
+    BOOST_FORCEINLINE void demote(Leaf leaf, Entry<E> entry) noexcept {
+        if (leaf == leafOf(tags_[0])) {
+            climb(nodeOf(leaf), entry);
+            if (changes_ != 0) settle();
+            set(0, at(root_));
+        } else if constexpr (HasIntegerDeadline<E>) {
+            setLazily(leaf, entry);
+        } else { // a user's `<` must not meet an element that has left
+            climb(nodeOf(leaf), entry);
+        }
+    }
+
+    BOOST_FORCEINLINE void setLazily(Leaf leaf, Entry<E> entry) noexcept {
+        set(nodeOf(leaf), entry);
+        if (changes_ < usedLeaves_ / 4)
+            changed_[changes_++] = leaf;
         else
             changes_ = allChanged;
     }
 
-    // Climbs for as long as it makes a difference.
-    BOOST_FORCEINLINE void replay(std::size_t node, Entry<E> entry) noexcept {
+    // Sets a node, and each above it for as long as that makes a difference.
+    BOOST_FORCEINLINE void climb(std::size_t node, Entry<E> entry) noexcept {
         for (set(node, entry); node != root_; set(node, entry)) {
             node ^= 1U;
-            entry.play(keys_[node], tags_[node]);
+            entry.keepFirst(at(node));
             node /= 2;
             if (tags_[node] == entry.tag) return;
         }
     }
 
-    // Replays the changed leaves or, if they are many, every match.
+    // Climbs from the changed leaves or, if they are many, works out every node anew.
     void settle() noexcept {
         if (changes_ != allChanged) {
-            for (Index const node : std::span(changed_.data(), changes_)) replay(node, at(node));
+            for (Leaf const leaf : std::span(changed_.data(), changes_))
+                climb(nodeOf(leaf), at(nodeOf(leaf)));
         } else {
-            for (std::size_t row = width_ / 2; row >= root_; row /= 2) {
-                for (std::size_t node = row; node < row + row / root_; ++node) {
-                    Entry<E> entry = at(2 * node);
-                    entry.play(keys_[2 * node + 1], tags_[2 * node + 1]);
-                    set(node, entry);
-                }
-            }
+            forEachInnerNode([this](std::size_t node) {
+                Entry<E> first = at(2 * node);
+                first.keepFirst(at(2 * node + 1));
+                set(node, first);
+            });
         }
         changes_ = 0;
     }
 
-    void resize(std::size_t width) {
-        keys_.resize(2 * width);
-        tags_.resize(2 * width);
-        changed_.resize(width / 4);
+    template <class F>
+    void forEachInnerNode(F f) const noexcept {
+        for (std::size_t row = width_ / 2, count = row > 0 ? row / root_ : 0; count > 0;
+             row /= 2, count /= 2) {
+            for (std::size_t node = row; node < row + count; ++node) f(node);
+        }
     }
 
-    Entry<E> top_;
-    Index width_ = 0;   // leaves; leaf i is node width_ + i, and the parent of node n is n / 2
-    Index used_ = 0;    // leaves handed out
-    Index size_ = 0;    // of those, the ones that are not vacated
+    void restart() noexcept {
+        forEachInnerNode([this](std::size_t node) { set(node, {}); });
+        if (width_ > 0) set(0, {});
+        size_ = usedLeaves_ = usedTurns_ = 0;
+    }
+
+    // Gives the entries the first leaves and the first turns.
+    template <class Enter>
+    BOOST_NOINLINE void repack(Tag* leaves, Enter enter) noexcept {
+        std::sort(leaves, leaves + usedLeaves_);
+        std::span const entries(leaves, size_);
+        for (Index i = size_; i < (std::min)(usedLeaves_, width_); ++i) set(width_ + i, {});
+        restart();
+        for (Tag const tag : entries) add(tag.slot(), enter);
+    }
+
+    Index size_ = 0;
+    Index usedLeaves_ = 0; // handed out; all but size_ of them have been vacated
+    Leaf vacated_{};       // the last of those
+    Index usedTurns_ = 0;
+    Index changes_ = 0; // how many of changed_ have yet to climb, or allChanged
     Index root_ = 0;    // the lowest node that spans the used leaves
-    Index vacated_ = 0; // the leaf that was vacated last
-    Index issued_ = 0;  // tickets used up
-    Index changes_ = 0; // how many of changed_ await a replay, or allChanged
-    Index firstTicket_;
-    Vector<Key> keys_; // apart from tags_, so that both are indexed without arithmetic
+    Index width_ = 0;
+    Index firstTurn_;
+    Vector<Key<E>> keys_; // apart from tags_, so that both are indexed without arithmetic
     Vector<Tag> tags_;
-    Vector<Index> changed_;
+    Vector<Leaf> changed_;
 };
 
 } // namespace boost::delay_queue::detail

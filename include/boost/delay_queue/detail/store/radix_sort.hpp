@@ -1,4 +1,4 @@
-// Sorting a full heap of integer keys, at a third of the cost of drawing them off one by one.
+// Sorting a heap of integer keys, at a third of the cost of drawing them off one by one.
 //
 // Copyright 2027 The DelayQueue authors. Distributed under the Boost Software License,
 // Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
@@ -9,36 +9,36 @@
 #include <boost/delay_queue/detail/store/entry.hpp>
 
 #include <algorithm>
-#include <bit>
+#include <array>
 #include <cstddef>
 #include <cstdint>
-#include <numeric>
 #include <span>
 #include <utility>
 
 namespace boost::delay_queue::detail {
 
-// The entries are in the upper halves of `keys` and `tags`, and the lower halves are scratch.
-// Returns their tags in order. `counts` is scratch too, and its size, a power of two, is the radix.
-inline std::span<Tag> radixSort(std::span<std::int64_t> keys, std::span<Tag> tags,
-                                std::span<Index> counts) noexcept {
-    std::size_t const size = keys.size() / 2;
-    std::size_t from = size;
-    std::size_t to = 0;
+// Up to 65,535 entries start at `from`, and what lies before them is scratch. Returns their tags.
+template <class IntegerKey>
+std::span<Tag> radixSort(IntegerKey* keys, Tag* tags, std::size_t from, std::size_t size) noexcept {
+    std::int64_t least = INT64_MAX;
+    std::uint64_t range = 0; // only the bits in which the keys differ need a pass
+    auto const offset = [&](std::size_t i) {
+        return std::uint64_t(keys[i].value) - std::uint64_t(least);
+    };
+    for (std::size_t i = from; i < from + size; ++i) least = (std::min)(least, keys[i].value);
+    for (std::size_t i = from; i < from + size; ++i) range |= offset(i);
 
-    // Only the bits in which the keys differ need a pass.
-    auto const [least, greatest] = std::ranges::minmax(keys.last(size));
-    auto const offset = [base = least](std::int64_t key) { return Tag(key) - Tag(base); };
-    for (int shift = 0; shift < 64 && offset(greatest) >> shift != 0;
-         shift += std::countr_zero(counts.size())) {
-        auto const count = [&](std::int64_t key) -> Index& {
-            return counts[offset(key) >> shift & (counts.size() - 1)];
+    constexpr unsigned digitBits = 11;
+    for (std::size_t to = 0, shift = 0; shift < 64 && range >> shift != 0; shift += digitBits) {
+        std::array<std::uint16_t, 1U << digitBits> places{};
+        auto const digit = [&](std::size_t i) {
+            return std::size_t(offset(i) >> shift) % places.size();
         };
-        std::ranges::fill(counts, 0);
-        for (std::int64_t const key : keys.subspan(from, size)) ++count(key);
-        std::exclusive_scan(counts.begin(), counts.end(), counts.begin(), static_cast<Index>(to));
+        for (std::size_t i = from; i < from + size; ++i) ++places[digit(i)];
+        for (unsigned sum = 0; auto& place : places)
+            sum += std::exchange(place, std::uint16_t(sum));
         for (std::size_t i = from; i < from + size; ++i) {
-            Index const place = count(keys[i])++;
+            std::size_t const place = to + places[digit(i)]++;
             keys[place] = keys[i];
             tags[place] = tags[i];
         }
@@ -47,11 +47,10 @@ inline std::span<Tag> radixSort(std::span<std::int64_t> keys, std::span<Tag> tag
 
     // Equal keys are still in the order of their leaves, which may have been reused.
     for (std::size_t first = from, last = from + 1; first < from + size; first = last++) {
-        while (last < from + size && keys[last] == keys[first]) ++last;
-        auto const equals = tags.subspan(first, last - first);
-        if (!std::ranges::is_sorted(equals)) std::ranges::sort(equals);
+        while (last < from + size && keys[last].value == keys[first].value) ++last;
+        if (!std::is_sorted(tags + first, tags + last)) std::sort(tags + first, tags + last);
     }
-    return tags.subspan(from, size);
+    return {tags + from, size};
 }
 
 } // namespace boost::delay_queue::detail

@@ -8,75 +8,72 @@
 #define BOOST_DELAY_QUEUE_DETAIL_STORE_SLOTS_HPP
 
 #include <boost/config.hpp>
-#include <boost/delay_queue/detail/store/prefetch.hpp>
-#include <boost/throw_exception.hpp>
+#include <boost/delay_queue/detail/store/processor.hpp>
 
 #include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <stdexcept>
 #include <utility>
 #include <vector>
 
 namespace boost::delay_queue::detail {
 
-using Index = std::uint32_t;
+using Index = std::uint32_t; // the number of a slot
 inline constexpr Index noSlot = ~Index{0};
-inline constexpr Index maxSlots = Index{1} << 30U; // the store keeps flags in the bits above
+inline constexpr Index maxElements = Index{1} << 30U;
+enum class Leaf : std::uint32_t {}; // where an entry stands in its heap
 
 template <class Allocator, class T>
 using Rebound = typename std::allocator_traits<Allocator>::template rebind_alloc<T>;
 
-// shrink_to_fit() may swallow the allocator's exception.
-template <class Vector>
-void shrink(Vector& vector) {
-    Vector(vector, vector.get_allocator()).swap(vector);
-}
+// Where a slot's element is: behind another in a run, or as one of these kinds says.
+class Place {
+public:
+    static constexpr unsigned leafBits = 28;
+    enum Kind : std::uint8_t { firstOfRun = 8, fresh, out, cancelled, discarded, vacant };
+    static_assert(maxElements < (Index{firstOfRun} << leafBits) && vacant >> (32 - leafBits) == 0);
 
+    Place(Kind kind, Leaf leaf = {}) noexcept : bits_(Index{kind} << leafBits | Index(leaf)) {}
+    static Place behind(Index previous) noexcept { return {Kind{}, Leaf{previous}}; }
+    bool operator==(Place const&) const = default;
+
+    [[nodiscard]] bool is(Kind kind) const noexcept { return bits_ >> leafBits == kind; }
+    [[nodiscard]] bool isBehind() const noexcept { return bits_ < Place(firstOfRun).bits_; }
+    [[nodiscard]] bool isQueued() const noexcept { return bits_ < Place(out).bits_; }
+    [[nodiscard]] Index previous() const noexcept { return bits_; }
+    [[nodiscard]] Leaf leaf() const noexcept { return Leaf{bits_ % (Index{1} << leafBits)}; }
+
+private:
+    std::uint32_t bits_;
+};
+
+// `place` tells which member of each union is in use.
 template <class E>
 struct Slot {
-    static constexpr std::uint64_t vacant = 0;
-    static constexpr std::uint64_t held = 1; // has an element that is not queued
-
-    Slot() noexcept {} // NOLINT(modernize-use-equals-default): the union would delete it
+    Slot() noexcept {} // NOLINT(modernize-use-equals-default): the unions would delete it
     ~Slot() {}         // NOLINT(modernize-use-equals-default)
-    Slot(Slot const&) = delete;
-    Slot& operator=(Slot const&) = delete;
 
-    static constexpr Index out = noSlot - 1; // in `previous`
-    static constexpr Index cancelled = noSlot - 2;
-
-    [[nodiscard]] bool isQueued() const noexcept { return serial > held && previous < cancelled; }
-
-    std::uint64_t serial = vacant; // or held, or the serial number in the element's handle
-    Slot* nextDiscard = nullptr;
-    Index next = noSlot;
-    Index previous = noSlot;
+    union {
+        std::uint64_t serial = 0; // of the element's handle
+        Slot* nextDiscarded;
+    };
+    union {
+        Index nextInRun = noSlot;
+        Index nextVacant;
+        Index discardedFrom; // its own number
+    };
+    Place place = Place::vacant;
     union {
         E element;
     };
 };
 
-// Elements that have left the queue, and are yet to be destroyed.
-template <class E>
-struct Discards {
-    [[nodiscard]] bool empty() const noexcept { return first == nullptr; }
-
-    void destroyElements() const noexcept {
-        for (Slot<E>* slot = first; slot != nullptr; slot = slot->nextDiscard)
-            std::destroy_at(std::addressof(slot->element));
-    }
-
-    Slot<E>* first = nullptr;
-};
-
 template <class E, class Allocator>
 class Slots {
 public:
-    explicit Slots(Allocator const& allocator)
-        : allocator_(allocator), chunks_(Rebound<Allocator, Chunk>(allocator)) {}
+    explicit Slots(Allocator const& allocator) : chunks_(Rebound<Allocator, Chunk>(allocator)) {}
     Slots(Slots const&) = delete;
     Slots& operator=(Slots const&) = delete;
 
@@ -84,73 +81,88 @@ public:
         for (Chunk& chunk : chunks_) deallocate(chunk);
     }
 
+    [[nodiscard]] Index used() const noexcept { return used_; }
+
     Slot<E>& operator[](Index index) const noexcept {
-        return std::to_address(chunks_[index / chunkSize].storage)[index % chunkSize];
+        return std::to_address(chunks_[index / stride].first)[index % stride];
     }
 
     [[nodiscard]] bool exists(Index index) const noexcept {
-        return index / chunkSize < chunks_.size() && chunks_[index / chunkSize].storage;
+        return index / stride < chunks_.size() && index % stride < chunks_[index / stride].length;
     }
 
-    // Any index will do.
-    BOOST_FORCEINLINE void prefetch(Index index) const noexcept {
-        if (!exists(index)) return;
-        detail::prefetch(&(*this)[index]); // it may straddle two cache lines
-        detail::prefetch(reinterpret_cast<char const*>(&(*this)[index] + 1) - 1);
+    BOOST_FORCEINLINE void prefetch(Index any) const noexcept {
+        if (!exists(any)) return;
+        detail::prefetch(&(*this)[any]); // it may straddle two cache lines
+        detail::prefetch(reinterpret_cast<char const*>(&(*this)[any] + 1) - 1);
     }
 
-    // Builds an element in a vacant slot, which becomes held.
+    // Builds an element in a vacant slot. The caller gives it a place.
     template <class Source>
-    Index emplace(Source&& source) {
-        if (free_ == noSlot) findVacancy();
-        Index const index = free_;
-        Slot<E>& slot = (*this)[index];
-        std::construct_at(std::addressof(slot.element), std::forward<Source>(source));
-        slot.serial = Slot<E>::held;
-        free_ = slot.next;
-        prefetch(free_); // in a pipeline, the consumer's core has it
-        ++chunks_[index / chunkSize].used;
+    BOOST_FORCEINLINE Index emplace(Source&& source) {
+        while (firstVacant_ == noSlot) listNextChunk();
+        Index const index = firstVacant_;
+        std::construct_at(std::addressof((*this)[index].element), std::forward<Source>(source));
+        firstVacant_ = (*this)[index].nextVacant;
+        prefetch(firstVacant_); // in a pipeline, the consumer's core has it
+        ++chunks_[index / stride].used;
         ++used_;
         return index;
     }
 
     // Frees a slot whose element has been destroyed.
-    void release(Index index) noexcept {
-        Slot<E>& slot = (*this)[index];
-        slot.serial = Slot<E>::vacant;
-        if (index < cursor_) slot.next = std::exchange(free_, index);
-        --chunks_[index / chunkSize].used;
-        // A drained burst leaves the free list shuffled. Starting over refills in address order,
-        // and pays for its scan with the seven vacancies in eight that it finds.
-        if (--used_ < cursor_ / 8 && cursor_ > chunkSize) restart();
+    BOOST_FORCEINLINE void release(Index index) noexcept {
+        (*this)[index].place = Place::vacant;
+        if (index < listed_) (*this)[index].nextVacant = std::exchange(firstVacant_, index);
+        --chunks_[index / stride].used;
+        // A drained burst leaves the list shuffled. Starting over refills in address order, and
+        // pays for its scan with the seven vacancies in eight that it finds.
+        if (--used_ < listed_ / 8 && listed_ > 32 * stride) forgetVacancies();
     }
 
     // The first slot with a queued element for which `wanted(index, element)` holds, or noSlot.
     template <class Predicate>
     Index findQueued(Predicate wanted) const {
-        for (Index first = 0; first < chunks_.size() * chunkSize; first += chunkSize) {
-            Index left = chunks_[first / chunkSize].used;
-            for (Index index = first; left > 0; ++index) {
+        for (Index first = 0; first / stride < chunks_.size(); first += stride) {
+            for (Index index = first, left = chunks_[first / stride].used; left > 0; ++index) {
                 Slot<E> const& slot = (*this)[index];
-                left -= slot.serial != Slot<E>::vacant ? 1 : 0;
-                if (slot.isQueued() && wanted(index, slot.element)) return index;
+                left -= slot.place == Place::vacant ? 0U : 1U;
+                if (slot.place.isQueued() && wanted(index, slot.element)) return index;
             }
         }
         return noSlot;
     }
 
-    void reserve(std::size_t count) {
-        requireAtMostMaxSlots(count);
-        for (std::size_t chunk = 0; chunk * chunkSize < count; ++chunk) allocate(chunk);
+    void reserve(Index count) {
+        for (Index number = 0, total = 0; total < count; ++number) total += allocate(number).length;
     }
 
     void shrinkToFit() {
         for (Chunk& chunk : chunks_) {
             if (chunk.used == 0) deallocate(chunk);
         }
-        while (!chunks_.empty() && !chunks_.back().storage) chunks_.pop_back();
-        restart();
-        detail::shrink(chunks_);
+        while (!chunks_.empty() && chunks_.back().length == 0) chunks_.pop_back();
+        forgetVacancies();
+        // shrink_to_fit() may swallow the allocator's exception.
+        decltype(chunks_)(chunks_, chunks_.get_allocator()).swap(chunks_);
+    }
+
+    // Whether the counts are right, and the list holds just the vacant slots below listed_.
+    [[nodiscard]] bool verify() const noexcept {
+        Index total = 0;
+        Index vacancies = 0;
+        for (Index first = 0; Chunk const& chunk : chunks_) {
+            Index taken = 0;
+            for (Index i = 0; i < chunk.length; ++i)
+                taken += (*this)[first + i].place != Place::vacant;
+            if (taken != chunk.used) return false;
+            total += taken;
+            if (std::exchange(first, first + stride) < listed_) vacancies += chunk.length - taken;
+        }
+        for (Index index = firstVacant_; index != noSlot; index = (*this)[index].nextVacant) {
+            if (vacancies-- == 0 || (*this)[index].place != Place::vacant) return false;
+        }
+        return total == used_ && vacancies == 0;
     }
 
 private:
@@ -158,55 +170,46 @@ private:
     using Traits = std::allocator_traits<SlotAllocator>;
 
     struct Chunk {
-        typename Traits::pointer storage = nullptr;
+        typename Traits::pointer first = nullptr;
+        Index length = 0;
         Index used = 0;
     };
 
-    static constexpr Index chunkSize =
-        std::bit_floor((std::max)(Index{1}, static_cast<Index>(16384 / sizeof(Slot<E>))));
+    // Chunk n has the numbers from n * stride. The first are shorter than that: 2, 2, 4, 8...
+    static constexpr Index stride = std::bit_floor(Index{1} | Index(16384 / sizeof(Slot<E>)));
 
-    static void requireAtMostMaxSlots(std::size_t count) {
-        if (count > maxSlots)
-            boost::throw_exception(std::length_error("delay_queue: more than 2^30 elements"));
-    }
+    void forgetVacancies() noexcept { firstVacant_ = noSlot, listed_ = 0; }
 
-    void restart() noexcept {
-        free_ = noSlot;
-        cursor_ = 0;
-    }
-
-    // Puts the vacant slots of the next chunk that has any on the free list.
-    BOOST_NOINLINE void findVacancy() {
-        for (; free_ == noSlot; cursor_ += chunkSize) {
-            requireAtMostMaxSlots(std::size_t{cursor_} + chunkSize);
-            if (allocate(cursor_ / chunkSize).used == chunkSize) continue;
-            for (Index index = cursor_ + chunkSize; index-- > cursor_;) {
-                Slot<E>& slot = (*this)[index];
-                if (slot.serial == Slot<E>::vacant) slot.next = std::exchange(free_, index);
-            }
+    BOOST_NOINLINE void listNextChunk() {
+        Chunk const& chunk = allocate(listed_ / stride);
+        for (Index i = listed_ + chunk.length; chunk.used < chunk.length && i-- > listed_;) {
+            if ((*this)[i].place == Place::vacant)
+                (*this)[i].nextVacant = std::exchange(firstVacant_, i);
         }
+        listed_ += stride;
     }
 
-    Chunk& allocate(std::size_t number) {
+    Chunk& allocate(Index number) {
         if (number == chunks_.size()) chunks_.emplace_back();
         Chunk& chunk = chunks_[number];
-        if (!chunk.storage) {
-            chunk.storage = Traits::allocate(allocator_, chunkSize);
-            std::uninitialized_default_construct_n(std::to_address(chunk.storage), chunkSize);
+        if (chunk.length == 0) {
+            Index const length = (std::min)(stride, Index{1} << std::clamp<Index>(number, 1, 16));
+            SlotAllocator allocator(chunks_.get_allocator());
+            chunk = {Traits::allocate(allocator, length), length};
+            std::uninitialized_default_construct_n(std::to_address(chunk.first), length);
         }
         return chunk;
     }
 
     void deallocate(Chunk& chunk) noexcept {
-        if (chunk.storage)
-            Traits::deallocate(allocator_, std::exchange(chunk.storage, nullptr), chunkSize);
+        SlotAllocator allocator(chunks_.get_allocator());
+        if (chunk.length > 0) Traits::deallocate(allocator, chunk.first, chunk.length);
+        chunk = {};
     }
 
-    // Every vacant slot below cursor_ is on the free list, and no other slot is.
-    Index free_ = noSlot;
-    Index cursor_ = 0;
+    Index firstVacant_ = noSlot;
+    Index listed_ = 0;
     Index used_ = 0;
-    [[no_unique_address]] SlotAllocator allocator_;
     std::vector<Chunk, Rebound<Allocator, Chunk>> chunks_;
 };
 

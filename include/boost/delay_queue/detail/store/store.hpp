@@ -1,10 +1,8 @@
-// The queued elements, their order and their handles. It knows nothing of locks or waiting.
+// The elements, their order and their handles. It knows nothing of locks or waiting.
 //
-// A new element enters a small heap, `fresh_`. When that fills, its elements are sorted and
-// chained into a run, and only the first of each run stands in a second heap, `runs_`. Both heaps
-// stay in cache with millions of elements, and no call moves more than one small heap's worth.
-// Runs are older than anything fresh and have the lower tickets, so equal elements leave in the
-// order they came.
+//            insert          takeOut         release, or discard and then release
+//   vacant ---------> queued <=======> out ---------------------------------------> vacant
+//                            putBack
 //
 // Copyright 2027 The DelayQueue authors. Distributed under the Boost Software License,
 // Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
@@ -12,67 +10,54 @@
 #ifndef BOOST_DELAY_QUEUE_DETAIL_STORE_STORE_HPP
 #define BOOST_DELAY_QUEUE_DETAIL_STORE_STORE_HPP
 
+#include <boost/assert.hpp>
 #include <boost/config.hpp>
-#include <boost/delay_queue/detail/scope_exit.hpp>
-#include <boost/delay_queue/detail/store/entry.hpp>
-#include <boost/delay_queue/detail/store/heap.hpp>
+#include <boost/delay_queue/detail/store/order.hpp>
 #include <boost/delay_queue/detail/store/slots.hpp>
 #include <boost/delay_queue/handle.hpp>
+#include <boost/throw_exception.hpp>
 
-#include <algorithm>
-#include <array>
+#include <bit>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
-#include <span>
+#include <memory>
+#include <stdexcept>
 #include <utility>
 
 namespace boost::delay_queue::detail {
 
-// A slot is *queued* (ordered, and named by a handle), *held* (its element is alive, but leased
-// or about to be destroyed) or vacant.
+// Elements that are yet to be destroyed. They are linked by address, so that needs no lock.
+template <class E>
+struct Discards {
+    [[nodiscard]] bool empty() const noexcept { return first == nullptr; }
+
+    void destroyElements() const noexcept {
+        for (Slot<E>* slot = first; slot != nullptr; slot = slot->nextDiscarded)
+            std::destroy_at(std::addressof(slot->element));
+    }
+
+    Slot<E>* first = nullptr;
+};
+
+// An element that is out keeps its room in the order, so only insert() and reserve() need more.
 template <class E, class Allocator>
 class Store {
 public:
-    // As many as can be sorted in well under a millisecond.
-    static constexpr Index runLength = HasIntegerDeadline<E> ? 16384 : 8192;
-
     // Serial numbers start from the time so that handles differ even where the count of stores
     // repeats: after 2^32 stores, or between Windows DLLs, which each keep their own.
     explicit Store(Allocator const& allocator, std::uint64_t lastSerial = timeAsSerial())
-        : fresh_(freshTickets, allocator), runs_(0, allocator), slots_(allocator),
-          lastSerial_(lastSerial) {}
+        : lastSerial_(lastSerial), slots_(allocator), order_(slots_, allocator) {}
 
     [[nodiscard]] std::size_t size() const noexcept { return size_; }
-    [[nodiscard]] Index head() const noexcept { return slotOf(head_); } // noSlot if empty
+    [[nodiscard]] Index head() const noexcept { return order_.head(); } // noSlot if empty
     E& operator[](Index index) const noexcept { return slots_[index].element; }
 
-    [[nodiscard]] Index findQueued(Handle handle) const noexcept {
-        Index const index = find(handle);
-        return index != noSlot && slots_[index].isQueued() ? index : noSlot;
-    }
-
-    [[nodiscard]] Handle handleOf(Index index) const noexcept {
-        return {slots_[index].serial, id_, index};
-    }
-
+    [[nodiscard]] Handle handleOf(Index i) const noexcept { return {slots_[i].serial, id_, i}; }
     static Index indexOf(Handle handle) noexcept { return handle.slot_; }
 
-    bool cancelIfOut(Handle handle) noexcept {
-        Index const index = find(handle);
-        if (index == noSlot || slots_[index].previous != Slot<E>::out) return false;
-        slots_[index].previous = Slot<E>::cancelled;
-        return true;
-    }
-
-    [[nodiscard]] bool isCancelled(Index index) const noexcept {
-        return slots_[index].previous == Slot<E>::cancelled;
-    }
-
-    [[nodiscard]] Index find(Handle handle) const noexcept {
-        bool const found = handle && handle.store_ == id_ && slots_.exists(handle.slot_) &&
-                           slots_[handle.slot_].serial == handle.serial_;
-        return found ? handle.slot_ : noSlot;
+    [[nodiscard]] Index findQueued(Handle handle) const noexcept {
+        return find(handle, [](Place place) { return place.isQueued(); });
     }
 
     // Visits queued slots, in no particular order, until `wanted(index, element)` is true.
@@ -81,218 +66,114 @@ public:
         return slots_.findQueued(wanted);
     }
 
-    // `visit(index, element)` may dequeue and release the slot that it is given.
+    // `visit(index, element)` may take out and release the slot that it is given.
     template <class Visitor>
     void forEach(Visitor visit) const {
-        slots_.findQueued([&](Index index, E const& element) {
-            visit(index, element);
-            return false;
-        });
-    }
-
-    // All that can throw on the way to one enqueue() or link().
-    void makeRoom() {
-        if (!fresh_.hasRoom()) [[unlikely]]
-            freeLeaves();
+        slots_.findQueued([&](Index i, E const& element) { return visit(i, element), false; });
     }
 
     template <class Source>
     BOOST_FORCEINLINE Index insert(Source&& source) {
-        makeRoom();
+        if (slots_.used() == room_) [[unlikely]]
+            makeRoom(room_ + std::size_t{1});
         Index const index = slots_.emplace(std::forward<Source>(source));
         slots_[index].serial = ++lastSerial_;
-        ++size_;
-        link(index);
+        putBack(index);
         return index;
     }
 
-    void putBack(Index index) noexcept {
-        makeRoom();
+    // The element may change while it is out.
+    BOOST_FORCEINLINE void takeOut(Index index) noexcept {
+        BOOST_ASSERT(slots_[index].place.isQueued());
+        order_.remove(index, slots_[index]);
+        markOut(index);
+    }
+
+    // Compares nothing, and calls `f(index)` for each.
+    template <class F>
+    void takeOutAll(F f) noexcept {
+        order_.clear();
+        forEach([&](Index index, E const& /*element*/) { markOut(index), f(index); });
+    }
+
+    BOOST_FORCEINLINE void putBack(Index index) noexcept {
+        BOOST_ASSERT(!slots_[index].place.isQueued() && !isCancelled(index));
         ++size_;
-        link(index);
+        order_.add(index, slots_[index]);
+    }
+
+    // Marks an element that is out as not to be put back. Returns whether that is news.
+    bool cancelIfOut(Handle handle) noexcept {
+        Index const index = find(handle, [](Place place) { return place == Place::out; });
+        if (index != noSlot) slots_[index].place = Place::cancelled;
+        return index != noSlot;
+    }
+
+    [[nodiscard]] bool isCancelled(Index i) const noexcept {
+        return slots_[i].place == Place::cancelled;
     }
 
     void discard(Index index, Discards<E>& discards) noexcept {
-        slots_[index].serial = Slot<E>::held;
-        slots_[index].next = index;
-        slots_[index].nextDiscard = std::exchange(discards.first, &slots_[index]);
+        slots_[index].place = Place::discarded;
+        slots_[index].discardedFrom = index;
+        slots_[index].nextDiscarded = std::exchange(discards.first, &slots_[index]);
     }
+
+    // Once the element, or each of them, has been destroyed.
+    BOOST_FORCEINLINE void release(Index index) noexcept { slots_.release(index); }
 
     void release(Discards<E> discards) noexcept {
-        for (Slot<E>* slot = discards.first; slot != nullptr; slot = slot->nextDiscard)
-            release(slot->next);
+        for (Slot<E>* slot = discards.first; slot != nullptr; slot = slot->nextDiscarded)
+            slots_.release(slot->discardedFrom);
     }
-
-    // Queued to held.
-    BOOST_FORCEINLINE void takeOut(Index index) noexcept {
-        unlink(index);
-        hold(index);
-    }
-
-    // Held to vacant, once the element is destroyed.
-    void release(Index index) noexcept { slots_.release(index); }
-
-    // Dequeues everything, without comparing, and calls `held(index)` for each.
-    template <class F>
-    void takeOutAll(F held) noexcept {
-        fresh_.clear();
-        runs_.clear();
-        elect();
-        gap_ = {};
-        forEach([&](Index index, E const& /*element*/) {
-            hold(index);
-            held(index);
-        });
-    }
-
-    // Takes an element out of the order. It may change until link() or hold().
-    BOOST_FORCEINLINE void unlink(Index index) noexcept {
-        // The head's ticket is at hand, so the heap need not wait for its slot to be read.
-        Index const previous = index == head() ? isFirst + ticketOf(head_) : slots_[index].previous;
-        if (previous >= isFirst + freshTickets)
-            fresh_.erase(previous - isFirst);
-        else
-            leaveRun(index);
-        elect();
-    }
-
-    // Puts an element into the order, behind its equals.
-    BOOST_FORCEINLINE void link(Index index) noexcept {
-        slots_[index].next = noSlot;
-        fresh_.push(index, issuer());
-        elect();
-    }
-
-    void hold(Index index) noexcept {
-        slots_[index].previous = Slot<E>::out;
-        --size_;
-    }
-
-    // A held slot's link is free for its holder to use.
-    Index& spareLink(Index index) noexcept { return slots_[index].next; }
 
     void reserve(std::size_t count) {
-        slots_.reserve(count);
-        reserveHeaps(static_cast<Index>(count));
+        if (count > room_) makeRoom(count);
+        slots_.reserve(static_cast<Index>(count));
     }
 
     void shrinkToFit() {
-        ScopeExit const reelect([this] { elect(); }); // a step may throw after reissuing tickets
+        room_ = slots_.used() > 0 ? std::bit_ceil(slots_.used()) : 0;
+        order_.setRoom(room_);
         slots_.shrinkToFit();
-        fresh_.shrinkToFit(issuer());
-        runs_.shrinkToFit(issuer());
+    }
+
+    // Checks every invariant, given a `<` that is a strict weak order. For the tests.
+    [[nodiscard]] bool verify() const {
+        Index queued = 0;
+        forEach([&](Index /*index*/, E const& /*element*/) { ++queued; });
+        return slots_.verify() && slots_.used() <= room_ && queued == size_ && order_.verify(size_);
     }
 
 private:
-    // Slot::previous is the slot before it in its run or, for a slot that stands in a heap,
-    // isFirst plus its ticket.
-    static constexpr Index isFirst = maxSlots;
-    static constexpr Index freshTickets = Heap<E, Allocator>::tickets;
-
-    struct Gap {
-        Index previous = noSlot;
-        Index next = noSlot;
-    };
-
     static std::uint64_t timeAsSerial() noexcept {
         auto const ticks = std::chrono::steady_clock::now().time_since_epoch().count();
-        return static_cast<std::uint64_t>(ticks) % (std::uint64_t{1} << 62U) + Slot<E>::held;
+        return static_cast<std::uint64_t>(ticks) % (std::uint64_t{1} << 62U);
     }
 
-    BOOST_FORCEINLINE Entry<E> enter(Index index, Index ticket) noexcept {
-        Slot<E>& slot = slots_[index];
-        slot.previous = isFirst + ticket;
-        return {KeyOf<E>::make(slot.element), tagOf(ticket, index)};
+    template <class Wanted>
+    [[nodiscard]] Index find(Handle handle, Wanted wanted) const noexcept {
+        Index const i = handle.slot_;
+        bool const isOurs = handle.store_ == id_ && slots_.exists(i) && wanted(slots_[i].place);
+        return isOurs && slots_[i].serial == handle.serial_ ? i : noSlot;
     }
 
-    auto issuer() noexcept {
-        return [this](Index index, Index ticket) { return enter(index, ticket); };
+    void markOut(Index index) noexcept { slots_[index].place = Place::out, --size_; }
+
+    BOOST_NOINLINE void makeRoom(std::size_t count) {
+        if (count > maxElements)
+            boost::throw_exception(std::length_error("delay_queue: more than 2^30 elements"));
+        Index const room = std::bit_ceil(static_cast<Index>(count));
+        order_.setRoom(room);
+        room_ = room;
     }
 
-    // The head is remembered, so that it is one element even if `<` changes its mind.
-    BOOST_FORCEINLINE void elect() noexcept {
-        Entry<E> head = fresh_.top();
-        if (runs_.size() > 0) head.play(runs_.top().key, runs_.top().tag);
-        head_ = head.tag;
-    }
-
-    void leaveRun(Index index) noexcept {
-        closeGap();
-        Index const previous = slots_[index].previous;
-        Index const next = slots_[index].next;
-        if (previous < isFirst) {
-            gap_ = {previous, next};
-            slots_.prefetch(previous);
-            slots_.prefetch(next);
-        } else if (Index const ticket = previous - isFirst; next == noSlot) {
-            runs_.erase(ticket);
-        } else {
-            prefetchLater(slots_[next].next);
-            runs_.demote(ticket, enter(next, ticket));
-        }
-    }
-
-    // The neighbours of an element taken from inside a run are far off in memory. Joining them
-    // only when a run is next looked at hides the wait.
-    void closeGap() noexcept {
-        if (gap_.previous == noSlot) return;
-        slots_[gap_.previous].next = gap_.next;
-        if (gap_.next != noSlot) slots_[gap_.next].previous = gap_.previous;
-        gap_ = {};
-    }
-
-    // For the slot after the first of a run. Among many runs it is not needed soon, and finding its
-    // page stalls the processor; in a batch, the stalls overlap. By the time that it is needed the
-    // processor has forgotten the page, so the runs that are about to lead are fetched again.
-    void prefetchLater(Index index) noexcept {
-        constexpr Index few = 64;
-        if (runs_.size() < few) return slots_.prefetch(index);
-        wanted_[wantedCount_++ % wanted_.size()] = index;
-        if (wantedCount_ % wanted_.size() != 0) return;
-        for (Index const wanted : wanted_) slots_.prefetch(wanted);
-        for (Tag const tag : runs_.finalists(few / 2)) {
-            if (slots_.exists(slotOf(tag))) slots_.prefetch(slots_[slotOf(tag)].next);
-        }
-    }
-
-    // Runs thin out as their elements leave. Allowing for that now keeps memory flat later.
-    void reserveHeaps(Index count) {
-        fresh_.reserve((std::min)(count, runLength - 1));
-        if (count >= runLength) runs_.reserve(count / 256);
-    }
-
-    BOOST_NOINLINE void freeLeaves() {
-        reserveHeaps(size_);
-        if (fresh_.size() == runLength)
-            spill();
-        else
-            fresh_.repack(issuer());
-        elect();
-    }
-
-    // Turns all of fresh_ into one run.
-    void spill() {
-        if (!runs_.hasRoom()) runs_.repack(issuer()); // may throw, so it comes first
-        Index const first = slotOf(fresh_.top().tag);
-        fresh_.drain([this, last = noSlot](std::span<Tag const> tags) mutable {
-            for (Tag const tag : tags) {
-                if (last != noSlot) slots_[last].next = slotOf(tag);
-                slots_[slotOf(tag)].previous = std::exchange(last, slotOf(tag));
-            }
-        });
-        runs_.push(first, issuer());
-    }
-
-    Tag head_ = tagOf(noSlot, noSlot);
-    Index size_ = 0;
-    Gap gap_;
-    Heap<E, Allocator> fresh_;
-    Heap<E, Allocator> runs_;
-    Slots<E, Allocator> slots_;
     std::uint64_t lastSerial_;
+    Index size_ = 0;
+    Index room_ = 0; // for how many elements the order has room
+    Slots<E, Allocator> slots_;
+    Order<E, Allocator> order_;
     std::uint32_t id_ = StoreCount::value++;
-    Index wantedCount_ = 0;
-    std::array<Index, 16> wanted_{};
 };
 
 } // namespace boost::delay_queue::detail

@@ -1,14 +1,14 @@
-// Choosing without a branch.
+// What C++ cannot tell the processor: to fetch ahead, and to choose without a branch.
 //
-// The outcome of a match in a heap is a coin toss, and a branch on it doubles the cost of the
+// Which of two heap entries comes first is a coin toss, and a branch on it doubles the cost of the
 // queue. On x86-64, g++ and clang make such branches whatever hints they are given, so the
 // conditional moves are spelled out.
 //
 // Copyright 2027 The DelayQueue authors. Distributed under the Boost Software License,
 // Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
 
-#ifndef BOOST_DELAY_QUEUE_DETAIL_STORE_CHOOSE_HPP
-#define BOOST_DELAY_QUEUE_DETAIL_STORE_CHOOSE_HPP
+#ifndef BOOST_DELAY_QUEUE_DETAIL_STORE_PROCESSOR_HPP
+#define BOOST_DELAY_QUEUE_DETAIL_STORE_PROCESSOR_HPP
 
 #include <boost/config.hpp>
 
@@ -17,6 +17,13 @@
 #include <cstdint>
 
 namespace boost::delay_queue::detail {
+
+BOOST_FORCEINLINE void prefetch([[maybe_unused]] void const* address) noexcept {
+#ifdef __GNUC__
+    __builtin_prefetch(address);
+    __asm__ __volatile__(""); // or else g++ drops any call that does nothing but prefetch
+#endif
+}
 
 // `x < y ? a : b`, for pointers or 64-bit integers.
 template <class Word>
