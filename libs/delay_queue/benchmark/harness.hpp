@@ -11,6 +11,7 @@
 
 #include <sys/resource.h>
 
+#include <algorithm>
 #include <chrono>
 #include <cstdint>
 #include <ctime>
@@ -73,6 +74,13 @@ Figures timed(Count count, F f) {
     return {{"ns", each(nowInTicks() - before)},
             {"cpu", each(std::clock() - cpuBefore) * 1e9 / CLOCKS_PER_SEC},
             {"sleeps", each(sleeps() - sleepsBefore)}};
+}
+
+// The value below which `share` of the samples lie, in microseconds.
+inline double percentile(std::vector<Count>& samples, double share) {
+    auto const place = samples.begin() + static_cast<Count>(share * double(samples.size()));
+    std::nth_element(samples.begin(), place, samples.end());
+    return double(*place) / 1e3;
 }
 
 // Runs `f(0)` to `f(count - 1)`, each on a thread of its own.

@@ -8,7 +8,6 @@
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/steady_timer.hpp>
 
-#include <algorithm>
 #include <atomic>
 
 namespace bench {
@@ -26,9 +25,8 @@ public:
         Count const first = nowInTicks() + 5'000'000;
         for (Count i = 0; i < count; ++i) offer(first + i * 1'000'000);
         Figures figures = timed(count, run);
-        std::ranges::sort(lateness_);
-        figures["median"] = double(lateness_[count / 2]) / 1e3;
-        figures["p99"] = double(lateness_[count * 99 / 100]) / 1e3;
+        figures["median"] = percentile(lateness_, 0.5);
+        figures["p99"] = percentile(lateness_, 0.99);
         return figures;
     }
 

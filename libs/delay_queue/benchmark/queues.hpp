@@ -13,6 +13,7 @@
 #include <boost/thread/concurrent_queues/sync_timed_queue.hpp>
 
 #include <condition_variable>
+#include <memory>
 #include <mutex>
 #include <queue>
 
@@ -31,12 +32,36 @@ struct Own {
     Clock::time_point deadline;
 };
 
+// How an element is made and reached, whether it is held by value or by pointer.
+template <class E>
+struct Holding {
+    using Value = decltype(E::value);
+    static E make(Value value, Count deadline) { return {std::move(value), instant(deadline)}; }
+    static auto& job(auto& element) { return element; }
+};
+
+template <class E>
+struct Holding<std::unique_ptr<E>> {
+    using Value = decltype(E::value);
+    static auto make(Value value, Count deadline) {
+        return std::make_unique<E>(Holding<E>::make(std::move(value), deadline));
+    }
+    static E& job(std::unique_ptr<E> const& element) { return *element; }
+};
+
 template <class E>
 struct Ours {
-    using Value = decltype(E::value);
+    using Value = typename Holding<E>::Value;
 
-    void put(Value value, Count deadline) { queue.put(E{std::move(value), instant(deadline)}); }
-    Value take() { return std::move(queue.take()->value); }
+    void put(Value value, Count deadline) {
+        queue.put(Holding<E>::make(std::move(value), deadline));
+    }
+
+    Value take() {
+        auto element = queue.take();
+        return std::move(Holding<E>::job(*element).value);
+    }
+
     void look() { benchmark::DoNotOptimize(queue.nextDelay()); }
 
     DelayQueue<E> queue;
@@ -60,15 +85,16 @@ private:
 };
 
 // What most people write: std::mutex, std::priority_queue, and a leader that watches the time.
-template <class T>
+template <class T, class E = Own<T>>
 class Textbook {
 public:
     using Value = T;
 
     void put(T value, Count deadline) {
+        E element = Holding<E>::make(std::move(value), deadline);
         std::unique_lock lock(mutex_);
-        bool const first = heap_.empty() || instant(deadline) < heap_.top().deadline;
-        heap_.push({std::move(value), instant(deadline)});
+        bool const first = heap_.empty() || instant(deadline) < top().deadline;
+        heap_.push(std::move(element));
         if (!first) return;
         leader_ = nullptr;
         lock.unlock();
@@ -77,16 +103,16 @@ public:
 
     T take() {
         std::unique_lock lock(mutex_);
-        while (heap_.empty() || heap_.top().getDelay() > 0ns) {
+        while (heap_.empty() || top().getDelay() > 0ns) {
             if (heap_.empty() || leader_ != nullptr) {
                 changed_.wait(lock);
                 continue;
             }
             leader_ = &lock;
-            changed_.wait_until(lock, Clock::time_point(heap_.top().deadline));
+            changed_.wait_until(lock, Clock::time_point(top().deadline));
             if (leader_ == &lock) leader_ = nullptr;
         }
-        T value = std::move(const_cast<T&>(heap_.top().value));
+        T value = std::move(const_cast<T&>(top().value));
         heap_.pop();
         bool const needsLeader = leader_ == nullptr && !heap_.empty();
         lock.unlock();
@@ -96,17 +122,21 @@ public:
 
     void look() {
         std::lock_guard const lock(mutex_);
-        benchmark::DoNotOptimize(heap_.top().getDelay());
+        benchmark::DoNotOptimize(top().getDelay());
     }
 
 private:
     struct Later {
-        bool operator()(Own<T> const& a, Own<T> const& b) const { return b < a; }
+        bool operator()(E const& a, E const& b) const {
+            return Holding<E>::job(b) < Holding<E>::job(a);
+        }
     };
+
+    Own<T> const& top() const { return Holding<E>::job(heap_.top()); }
 
     std::mutex mutex_;
     std::condition_variable changed_;
-    std::priority_queue<Own<T>, std::vector<Own<T>>, Later> heap_;
+    std::priority_queue<E, std::vector<E>, Later> heap_;
     void const* leader_ = nullptr;
 };
 
@@ -131,19 +161,22 @@ void takeAllAsync(Executor executor, DelayQueue<Timed<Count>>& queue, Use use) {
     AsyncTaker<Executor, Use>{std::move(executor), &queue, use}.start();
 }
 
-// Adds `measure(queue)` for each queue of T.
+// Adds `measure(queue)`.
+template <class Queue, class Measure>
+void addFor(std::string const& workload, char const* peer, Measure measure) {
+    add(workload, peer, [measure] {
+        Queue queue;
+        return measure(queue);
+    });
+}
+
+// The same for each queue of T.
 template <class T = Count, class Measure>
 void addForQueues(std::string const& workload, Measure measure) {
-    auto const addOne = [&]<class Queue>(char const* peer, Queue* /*type*/) {
-        add(workload, peer, [measure] {
-            Queue queue;
-            return measure(queue);
-        });
-    };
-    addOne("DelayQueue", static_cast<Ours<Timed<T>>*>(nullptr));
-    addOne("DelayQueue, own type", static_cast<Ours<Own<T>>*>(nullptr));
-    addOne("Boost", static_cast<BoostQueue<T>*>(nullptr));
-    addOne("Textbook", static_cast<Textbook<T>*>(nullptr));
+    addFor<Ours<Timed<T>>>(workload, "DelayQueue", measure);
+    addFor<Ours<Own<T>>>(workload, "DelayQueue, own type", measure);
+    addFor<BoostQueue<T>>(workload, "Boost", measure);
+    addFor<Textbook<T>>(workload, "Textbook", measure);
 }
 
 } // namespace bench

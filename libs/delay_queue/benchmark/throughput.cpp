@@ -1,4 +1,4 @@
-// Workloads for blocking queues. A small deadline is long past, so that nothing has to wait.
+// Workloads for one thread. A small deadline is long past, so that nothing has to wait.
 //
 // Copyright 2027 The DelayQueue authors. Distributed under the Boost Software License,
 // Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
@@ -82,6 +82,33 @@ Figures hold(Queue& queue, Count size) {
     return figures;
 }
 
+// One delay for all, as with a time to live: each element is due after all that came before it.
+template <class Queue>
+Figures constantDelay(Queue& queue, Count size) {
+    Count deadline = 0;
+    auto const add = [&] {
+        ++deadline, queue.put(payload<typename Queue::Value>(deadline), deadline);
+    };
+    auto const replace = [&](Count steps) {
+        for (Count i = 0; i < steps; ++i) benchmark::DoNotOptimize(queue.take()), add();
+    };
+    for (Count i = 0; i < size; ++i) add();
+    replace(size);
+    return timed(leastWork, [&] { replace(leastWork); });
+}
+
+// Many queues, as one for each connection. Each queue's own object counts.
+template <class Queue>
+Figures small(Queue& /*type*/, Count size) {
+    constexpr int count = 10'000;
+    double const bytesBefore = bytesInUse();
+    std::vector<Queue> queues(count);
+    for (Queue& queue : queues) {
+        for (Count i = 0; i < size; ++i) queue.put({}, second - i);
+    }
+    return {{"bytes", (bytesInUse() - bytesBefore) / count}};
+}
+
 template <class Queue>
 Figures longestCall(Queue& queue, Count size) {
     Holder<Queue> holder{queue, size};
@@ -109,22 +136,6 @@ Figures onePending(Queue& queue) {
     });
 }
 
-template <class Queue>
-Figures pipeline(Queue& queue, int pairs) {
-    Count const share = leastWork / pairs;
-    return timed(share * pairs, [&] {
-        onThreads(2 * pairs, [&](int thread) {
-            Random random(thread);
-            for (Count i = 0; i < share; ++i) {
-                if (thread % 2 == 0)
-                    queue.put(i, nowInTicks() + random.below(second / 1000));
-                else
-                    benchmark::DoNotOptimize(queue.take());
-            }
-        });
-    });
-}
-
 Count anyTime(Count /*index*/, Random& random) { return random.below(second); }
 
 template <class T = Count>
@@ -145,12 +156,19 @@ void addThroughput() {
         addShape<std::string>("string", size, anyTime);
         addShape<std::array<Count, 32>>("256-byte", size, anyTime);
         addForQueues("hold " + std::to_string(size), [=](auto& q) { return hold(q, size); });
+
+        using Pointer = std::unique_ptr<Own<Count>>;
+        auto const constant = [=](auto& queue) { return constantDelay(queue, size); };
+        std::string const count = std::to_string(size);
+        addForQueues("constant " + count, constant);
+        addForQueues<std::array<Count, 32>>("constant-256-byte " + count, constant);
+        addFor<Ours<Pointer>>("constant-pointer " + count, "DelayQueue, own type", constant);
+        addFor<Textbook<Count, Pointer>>("constant-pointer " + count, "Textbook", constant);
     }
+    addForQueues("small 2", [](auto& queue) { return small(queue, 2); });
+    addForQueues<std::string>("small 40", [](auto& queue) { return small(queue, 40); });
     addForQueues("longest", [](auto& queue) { return longestCall(queue, 1'000'000); });
     addForQueues("one", [](auto& queue) { return onePending(queue); });
-    for (int const pairs : {1, 4, 16})
-        addForQueues("pipeline " + std::to_string(pairs),
-                     [=](auto& q) { return pipeline(q, pairs); });
 }
 
 Workloads const workloads(addThroughput);
