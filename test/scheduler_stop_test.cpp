@@ -26,7 +26,7 @@ BOOST_AUTO_TEST_CASE(a_task_can_cancel_another_that_is_due_with_it) {
     Future second;
     auto first = scheduler.schedule([&] { return second.cancel(); }, 1s);
     second = scheduler.schedule(taskThatTakes(0s), 1s);
-    runFor(2s);
+    scheduler.runFor(2s);
     BOOST_TEST((first.get() && starts.empty()));
 }
 
@@ -46,7 +46,7 @@ BOOST_AUTO_TEST_CASE(a_task_that_cancels_itself_keeps_its_captures_until_the_run
         if (self.cancel() && !freed) seen += text;
     };
     self = scheduler.scheduleAtFixedRate(std::move(task), 0s, 1s);
-    runFor(3s);
+    scheduler.runFor(3s);
     BOOST_TEST((seen.size() == 100U && freed));
 }
 
@@ -75,7 +75,9 @@ BOOST_AUTO_TEST_CASE(a_task_that_would_wait_for_itself_gets_an_exception) {
     Future self;
     self = scheduler.schedule([&] { self.get(); }, 0s);
     auto other = scheduler.schedule([&] { return scheduler.awaitTermination(1h); }, 0s);
+    auto idle = scheduler.schedule([&] { return scheduler.awaitIdle(1h); }, 0s);
     scheduler.runDue();
+    BOOST_CHECK_EXCEPTION(idle.get(), std::logic_error, mentions("itself"));
     BOOST_CHECK_EXCEPTION(self.get(), std::logic_error, mentions("itself"));
     BOOST_CHECK_EXCEPTION(other.get(), std::logic_error, mentions("itself"));
 }
@@ -107,7 +109,7 @@ BOOST_AUTO_TEST_CASE(shutdown_refuses_new_tasks_cancels_periodic_ones_and_keeps_
     scheduler.shutdown();
     BOOST_CHECK_THROW(scheduler.schedule([] {}, 0s), QueueClosed);
     BOOST_CHECK(periodic.state() == TaskState::cancelled);
-    runFor(3s);
+    scheduler.runFor(3s);
     BOOST_TEST(starts == Values{2});
 
     BOOST_TEST(!scheduler.awaitTermination(0s));
@@ -116,13 +118,34 @@ BOOST_AUTO_TEST_CASE(shutdown_refuses_new_tasks_cancels_periodic_ones_and_keeps_
     BOOST_TEST(terminated.get());
 }
 
+BOOST_AUTO_TEST_CASE(it_is_terminated_once_it_is_shut_down_and_the_last_run_has_ended) {
+    BOOST_TEST((!scheduler.isShutdown() && !scheduler.isTerminated()));
+    BOOST_TEST(!scheduler.awaitTermination(1ms));
+    auto last = scheduler.schedule([&] { return scheduler.isTerminated(); }, 1s);
+    scheduler.shutdown();
+    BOOST_TEST((scheduler.isShutdown() && !scheduler.isTerminated()));
+    scheduler.runFor(1s);
+    BOOST_TEST((!last.get() && scheduler.isTerminated()));
+}
+
+BOOST_AUTO_TEST_CASE(what_is_left_for_the_next_pass_can_be_cancelled) {
+    Future left;
+    auto const task = [&] {
+        left = scheduler.schedule(taskThatTakes(0s), 0s);
+        return scheduler.schedule(taskThatTakes(0s), 0s).cancel() && scheduler.shutdownNow() == 1U;
+    };
+    auto future = scheduler.schedule(task, 0s);
+    BOOST_TEST((scheduler.runFor(1s) == 1U && future.get() && scheduler.isTerminated()));
+    BOOST_CHECK(left.state() == TaskState::cancelled);
+}
+
 BOOST_AUTO_TEST_CASE(a_periodic_task_can_schedule_and_shut_down) {
     auto const task = [&] {
         scheduler.schedule(taskThatTakes(0s), 1s);
         scheduler.shutdown();
     };
     auto future = scheduler.scheduleWithFixedDelay(task, 1s, 1s);
-    runFor(5s);
+    scheduler.runFor(5s);
     BOOST_TEST(starts == Values{2});
     BOOST_CHECK_THROW(future.get(), TaskCancelled);
 }
@@ -191,6 +214,38 @@ BOOST_AUTO_TEST_CASE(a_task_may_drop_the_last_reference_to_its_scheduler) {
     }
 }
 
+BOOST_AUTO_TEST_CASE(a_task_that_destroys_its_scheduler_after_shutdown_waits_for_the_one_shots) {
+    auto owner = std::make_shared<Scheduler>(3);
+    Scheduler& owned = *owner;
+    std::atomic<bool> hasBegun = false;
+    Future const later = owned.schedule([] {}, 2s);
+    auto destroy = [&, owner = std::move(owner)]() mutable {
+        owner->shutdown();
+        hasBegun = true;
+        owner.reset();
+        return later.state() == TaskState::done;
+    };
+    auto future = owned.schedule(std::move(destroy), 1s);
+    ManualClock::advance(1s);
+    waitUntil([&] { return hasBegun.load(); });
+    ManualClock::advance(1s);
+    BOOST_TEST((future.waitFor(patience) && future.get()));
+}
+
+BOOST_AUTO_TEST_CASE(a_result_that_nobody_collects_may_own_the_scheduler) {
+    std::atomic<bool> isGone = false;
+    auto const destroy = [&](Scheduler* owned) {
+        delete owned;
+        isGone = true;
+    };
+    std::shared_ptr<Scheduler> owner(new Scheduler(3), destroy);
+    Scheduler& owned = *owner;
+    owned.schedule([owner = std::move(owner)] { return owner; }, 1s);
+    ManualClock::advance(1s);
+    waitUntil([&] { return isGone.load(); });
+    BOOST_TEST(isGone.load());
+}
+
 BOOST_AUTO_TEST_CASE(a_shutdown_may_free_the_capture_that_owns_the_scheduler) {
     for (bool const now : {false, true}) {
         auto owner = std::make_shared<Scheduler>();
@@ -242,6 +297,24 @@ BOOST_AUTO_TEST_CASE(no_periodic_run_starts_after_shutdown) {
         int const before = runs;
         future.wait();
         BOOST_TEST(runs - before <= int{underWay});
+    }
+}
+
+BOOST_AUTO_TEST_CASE(of_two_cancels_that_race_a_run_one_wins_and_no_run_starts_afterwards) {
+    example::Scheduler<> real(2);
+    for (int round = 0; round < 300; ++round) {
+        std::atomic<int> runs = 0;
+        auto const future = real.scheduleWithFixedDelay([&] { ++runs; }, 0s, 1ns);
+        Call rival([&] { return future.cancel(); });
+        bool const won = future.cancel();
+        int const before = runs;
+        future.wait();
+        BOOST_TEST((won != rival.get() && runs - before <= 1));
+
+        auto const once = real.schedule([&] { runs = -1; }, 0s);
+        bool const isCancelled = once.cancel();
+        BOOST_REQUIRE(real.awaitIdle(patience));
+        BOOST_TEST((isCancelled == (runs != -1) && real.pending() == 0U));
     }
 }
 

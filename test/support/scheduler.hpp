@@ -31,14 +31,6 @@ struct Simulation {
         };
     }
 
-    void runFor(nanoseconds time) {
-        for (auto const end = ManualClock::now() + time; ManualClock::now() <= end;) {
-            if (scheduler.runDue() > 0) continue;
-            if (ManualClock::now() == end) break;
-            ManualClock::advance(1s);
-        }
-    }
-
     ManualClock::time_point start = ManualClock::now();
     Values starts;
     int errors = 0;
