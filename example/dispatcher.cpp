@@ -14,6 +14,7 @@
 #include <iostream>
 #include <mutex>
 #include <set>
+#include <stdexcept>
 #include <thread>
 #include <vector>
 
@@ -23,10 +24,17 @@ using namespace boost::delay_queue;
 int main() {
     std::mutex mutex;
     std::set<int> expired;
+    std::set<int> failed;
     auto const expire = [&](int order) {
+        if (order == 3) throw std::runtime_error("the database is busy");
         std::lock_guard const lock(mutex);
         expired.insert(order);
         std::cout << "order " << order << " expired\n";
+    };
+    auto const recordFailure = [&](int order) {
+        std::lock_guard const lock(mutex);
+        failed.insert(order);
+        std::cout << "order " << order << " could not be expired, and needs attention\n";
     };
 
     // tag::dispatch[]
@@ -34,7 +42,13 @@ int main() {
     boost::asio::thread_pool pool(2);
     std::thread dispatcher([&] {
         while (auto const order = unpaid.take())
-            boost::asio::post(pool, [&, id = order->value] { expire(id); });
+            boost::asio::post(pool, [&, id = order->value] {
+                try {
+                    expire(id);
+                } catch (...) {
+                    recordFailure(id);
+                }
+            });
     });
 
     std::vector<Handle> timeouts;
@@ -49,5 +63,6 @@ int main() {
     pool.join();
 
     std::cout << (paidInTime ? "order 2 was paid\n" : "order 2 was paid too late\n");
-    return expired == (paidInTime ? std::set{1, 3, 4} : std::set{1, 2, 3, 4}) ? 0 : 1;
+    std::set const expected = paidInTime ? std::set{1, 4} : std::set{1, 2, 4};
+    return expired == expected && failed == std::set{3} ? 0 : 1;
 }

@@ -1,5 +1,6 @@
 // A pipeline: producers schedule jobs, workers attempt them, and a job that fails is retried with
-// exponential backoff. The queue is bounded, and closing it shuts everything down.
+// exponential backoff. The queue is bounded. The pipeline is stopped in the middle of its work and
+// started again with what it saved, and no job is lost or finished twice.
 //
 // Copyright 2027 The DelayQueue authors. Distributed under the Boost Software License,
 // Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
@@ -10,91 +11,141 @@
 #include <boost/thread/thread.hpp>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <iostream>
 #include <mutex>
+#include <optional>
 #include <random>
+#include <stdexcept>
+#include <thread>
 #include <vector>
 
 using namespace std::chrono_literals;
 using boost::delay_queue::DelayQueue;
+using boost::delay_queue::QueueClosed;
 using boost::delay_queue::Timed;
 
-constexpr int producerCount = 2;
-constexpr int workerCount = 4;
-constexpr int jobCount = 4000;
-constexpr int maxAttempts = 4;
+constexpr std::size_t producerCount = 2;
+constexpr std::size_t workerCount = 4;
+constexpr std::size_t capacity = 64;
+constexpr std::size_t jobCount = 4000;
+constexpr unsigned maxAttempts = 4;
 
 struct Job {
-    int id = 0;
-    int failures = 0;
+    unsigned id = 0;
+    unsigned failures = 0;
 };
 
 using Queue = DelayQueue<Timed<Job>>;
+using Backlogs = std::array<std::vector<Job>, producerCount>; // what each has yet to put
 
-// What happened, for the report at the end.
-struct Ledger {
-    std::mutex mutex;
-    std::vector<int> timesFinished = std::vector<int>(jobCount);
-    int succeeded = 0;
-    int abandoned = 0;
-    int retries = 0;
-    example::Histogram lateness;
+// What happened, for the report.
+class Ledger {
+public:
+    void delivered(std::chrono::nanoseconds lateness) {
+        std::lock_guard const lock(mutex_);
+        lateness_.add(lateness);
+    }
+
+    void finished(Job const& job) {
+        std::lock_guard const lock(mutex_);
+        finished_.push_back(job);
+    }
+
+    // Once the workers are joined: whether each job is finished or in a backlog, exactly once.
+    bool balances(Backlogs const& backlogs) const {
+        std::vector<int> places(jobCount);
+        for (Job const& job : finished_) ++places.at(job.id);
+        for (auto const& backlog : backlogs)
+            for (Job const& job : backlog) ++places.at(job.id);
+        auto const accountedFor = static_cast<std::size_t>(std::ranges::count(places, 1));
+        auto const abandoned = std::ranges::count(finished_, maxAttempts, &Job::failures);
+        std::cout << "  " << std::ssize(finished_) - abandoned << " jobs have succeeded, and "
+                  << abandoned << " were abandoned after " << maxAttempts << " attempts\n  "
+                  << accountedFor << " of " << jobCount << " are accounted for, once each\n\n";
+        return accountedFor == jobCount;
+    }
+
+    example::Histogram const& lateness() const { return lateness_; }
+
+private:
+    std::mutex mutex_;
+    std::vector<Job> finished_;
+    example::Histogram lateness_;
 };
 
 // Stands in for real work, such as a call to a service that fails one time in three.
-bool attempt(Job const& job) {
-    std::mt19937 random(static_cast<unsigned>(job.id * maxAttempts + job.failures));
-    return random() % 3 != 0;
+void attempt(Job const& job) {
+    std::mt19937 random(job.id * maxAttempts + job.failures);
+    if (random() % 3 == 0) throw std::runtime_error("the service is busy");
 }
 
-std::chrono::milliseconds backoff(Job const& job) { return 5ms * (1 << job.failures); }
-
-void produce(Queue& queue, int firstId) {
-    for (int id = firstId; id < jobCount; id += producerCount)
-        queue.put({Job{.id = id}, 1ms * (id % 50)}); // waits while the queue is full
-}
-
-// A lease keeps the job's place, so a retry works even if the queue is full or closed.
-void work(Queue& queue, Ledger& ledger) {
-    while (auto lease = queue.takeLease()) { // empty once the queue is closed and drained
-        auto const lateness = -lease->getDelay();
-        Job& job = lease->value;
-        bool const succeeded = attempt(job);
-
-        std::lock_guard const lock(ledger.mutex);
-        ledger.lateness.add(lateness);
-        if (succeeded || ++job.failures == maxAttempts) {
-            ++(succeeded ? ledger.succeeded : ledger.abandoned);
-            ++ledger.timesFinished.at(static_cast<std::size_t>(job.id));
-        } else {
-            ++ledger.retries;
-            lease.retry(backoff(job));
-        }
+// A job leaves the backlog only when the queue has accepted it.
+void produce(Queue& queue, std::vector<Job>& backlog) {
+    try {
+        for (; !backlog.empty(); backlog.pop_back())
+            queue.put({backlog.back(), 1ms * (backlog.back().id % 50)}); // waits while it is full
+    } catch (QueueClosed const&) {
+        return;
     }
 }
 
-int main() {
-    Queue queue({.capacity = 64});
-    Ledger ledger;
+// A lease keeps the job's place, so a retry works even if the queue is full, closed or halted.
+void work(Queue& queue, Ledger& ledger) {
+    while (auto lease = queue.takeLease()) { // empty once the queue is drained or halted
+        ledger.delivered(-lease->getDelay());
+        Job& job = lease->value;
+        try {
+            attempt(job);
+        } catch (...) {
+            if (++job.failures < maxAttempts) {
+                lease.retry(5ms * (1U << job.failures));
+                continue;
+            }
+        }
+        ledger.finished(job);
+    }
+}
 
+// Works through the backlogs, to their end or until `stopAfter`. What is unfinished is left in
+// them.
+void run(Backlogs& backlogs, Ledger& ledger, std::optional<std::chrono::milliseconds> stopAfter) {
+    Queue queue({.capacity = capacity});
     boost::thread_group producers;
     boost::thread_group workers;
-    for (int i = 0; i < producerCount; ++i) producers.create_thread([&, i] { produce(queue, i); });
-    for (int i = 0; i < workerCount; ++i) workers.create_thread([&] { work(queue, ledger); });
+    for (auto& backlog : backlogs) producers.create_thread([&] { produce(queue, backlog); });
+    while (workers.size() < workerCount) workers.create_thread([&] { work(queue, ledger); });
 
+    if (stopAfter) {
+        std::this_thread::sleep_for(*stopAfter); // a service would wait for a signal here
+        queue.close();
+        queue.awaitFinished(10ms); // a grace period
+        queue.halt();
+    }
     producers.join_all();
-    queue.close(); // what is queued still runs, retries included
+    queue.close(); // unless it is halted, what is queued still runs, retries included
     workers.join_all();
 
-    auto const accountedFor = std::ranges::count(ledger.timesFinished, 1);
+    std::vector<Timed<Job>> saved;
+    queue.removeAllTo(saved);
+    for (auto const& element : saved) backlogs.front().push_back(element.value);
+    if (stopAfter) std::cout << "  " << saved.size() << " jobs were saved from the queue\n";
+}
+
+int main() {
+    Backlogs backlogs;
+    for (unsigned id = 0; id < jobCount; ++id) backlogs.at(id % producerCount).push_back({id});
+    Ledger ledger;
     std::cout << producerCount << " producers, " << workerCount << " workers, a queue of "
-              << queue.capacity() << "\n\n"
-              << ledger.succeeded << " jobs succeeded and " << ledger.abandoned
-              << " were abandoned after " << maxAttempts << " attempts; " << ledger.retries
-              << " retries\n"
-              << accountedFor << " of " << jobCount << " jobs accounted for, exactly once each\n\n"
-              << "How late the deliveries were:\n"
-              << ledger.lateness;
-    return accountedFor == jobCount && ledger.lateness.early() == 0 ? 0 : 1;
+              << capacity << "\n\nStopped after 500 ms:\n";
+    run(backlogs, ledger, 500ms);
+    bool const stopLostNothing = ledger.balances(backlogs);
+
+    std::cout << "Started again, and run to the end:\n";
+    run(backlogs, ledger, std::nullopt);
+    bool const allAreFinished = ledger.balances({});
+
+    std::cout << "How late the deliveries were:\n" << ledger.lateness();
+    return stopLostNothing && allAreFinished && ledger.lateness().early() == 0 ? 0 : 1;
 }
