@@ -99,17 +99,17 @@ struct Job : Monitor {
     // Whoever makes the change that ends a task is the one to free its captures.
     bool change(TaskState from, TaskState to) {
         std::lock_guard const lock(mutex);
-        if (state != from || (isCancelled && to <= running)) return false;
-        state = to;
+        if (state != from || (isLast && to == scheduled)) return false;
+        state.store(to, std::memory_order_release);
         thread = to == running ? std::this_thread::get_id() : std::thread::id();
         changed.notify_all();
         return true;
     }
 
     std::atomic<TaskState> state = scheduled;
-    std::atomic<bool> isCancelled = false; // by its future; `state` follows after any run
-    std::atomic<std::thread::id> thread;   // of the run under way
-    std::exception_ptr error;              // the latest
+    std::atomic<bool> isLast = false;    // it was cancelled during this run
+    std::atomic<std::thread::id> thread; // of the run under way
+    std::exception_ptr error;            // the latest
 };
 
 // The workers share this with the Scheduler, so that a task can destroy its own scheduler.
@@ -123,10 +123,11 @@ struct Core : Monitor {
         nanoseconds delay() const final { return dq::toNanoseconds(due.load() - Clock::now()); }
 
         bool cancel() final {
-            std::unique_lock lock(mutex);
-            if (state > (next ? running : scheduled) || isCancelled.exchange(true)) return false;
-            lock.unlock();
-            if (!change(scheduled, cancelled)) return true; // its runner does the rest
+            while (!change(scheduled, cancelled)) {
+                // The runner of a periodic task does the rest, unless it has just put it back.
+                std::lock_guard const lock(mutex);
+                if (state != scheduled) return next && state == running && !isLast.exchange(true);
+            }
             if (auto const alive = core.lock()) alive->queue.cancel(handle);
             freeCaptures();
             return true;
@@ -256,7 +257,7 @@ public:
     ScheduledFuture() = default;
 
     /// For the scheduler. `result` is a part of `job`.
-    ScheduledFuture(std::shared_ptr<detail::Job> job, Result& result)
+    ScheduledFuture(Result& result, std::shared_ptr<detail::Job> job)
         : job_(std::move(job)), result_(&result) {}
 
     /// Waits, then returns the result or throws the task's exception or TaskCancelled. A result
@@ -286,7 +287,7 @@ public:
     /// The time until the next run is due, or since the last one was.
     [[nodiscard]] std::chrono::nanoseconds getDelay() const { return job()->delay(); }
 
-    TaskState state() const { return job()->isCancelled ? cancelled : job_->state.load(); }
+    TaskState state() const { return job()->isLast ? cancelled : job_->state.load(); }
 
 private:
     // A copy, because this future may be among the captures that cancel() frees.
@@ -406,7 +407,7 @@ private:
             typename ScheduledFuture<R>::Result result;
         };
 
-        auto const job = std::make_shared<TypedJob>();
+        auto job = std::make_shared<TypedJob>();
         job->callable.emplace(detail::nonEmpty(std::move(f)));
         job->core = core_;
         job->next = next;
@@ -420,7 +421,7 @@ private:
         if (isPutOff) runner->putOff.push_back(job);
         job->handle = core_->queue.offer({job, isPutOff ? TimePoint::max() : job->due.load()});
         if (!job->handle) throw QueueClosed();
-        return {job, job->result};
+        return {job->result, std::move(job)};
     }
 
     std::shared_ptr<Core> core_ = std::make_shared<Core>();
