@@ -84,7 +84,7 @@ private:
 };
 
 void explore(std::function<void(KeyScene&)> const& scenario) {
-    expectNoFault<KeyScene>(Options{.capacity = 1}, scenario);
+    expectNoFault<KeyScene>(Options{.capacity = 1}, std::cref(scenario));
 }
 
 } // namespace

@@ -167,6 +167,11 @@ BOOST_FIXTURE_TEST_CASE(a_stop_request_ends_every_wait, WithQueue) {
 }
 #endif
 
+BOOST_FIXTURE_TEST_CASE(a_queue_of_one_key_is_small, WithQueue) {
+    offer(1, 10, 1h);
+    BOOST_TEST(sizeof queue + account.bytes <= 1280U);
+}
+
 BOOST_FIXTURE_TEST_CASE(a_million_offers_of_one_key_take_the_memory_of_one, WithQueue) {
     BOOST_TEST(account.bytes == 0U);
     offer(1, 0, 0s);
@@ -192,8 +197,10 @@ BOOST_AUTO_TEST_CASE(a_value_can_be_move_only_and_can_name_its_queue) {
     BOOST_CHECK(tasks.offer("a", task(1), 0s) == Tasks::Offered::added);
 
     Task refused = task(2);
+    // NOLINTBEGIN(bugprone-use-after-move): a refused value is left alone
     BOOST_CHECK(tasks.offer("b", std::move(refused), 0s) == Tasks::Offered::refused);
-    BOOST_TEST(*refused.number == 2); // NOLINT(bugprone-use-after-move)
+    BOOST_TEST(*refused.number == 2);
+    // NOLINTEND(bugprone-use-after-move)
 
     auto lease = tasks.takeLease();
     BOOST_CHECK(tasks.offer("a", task(3), 1h) == Tasks::Offered::merged);
@@ -337,7 +344,8 @@ public:
         queue_.emplace(Options{oracle_.capacity}, Hash(), std::equal_to<>(),
                        Accounted<char>(account_));
         account_.beforeAllocating = Probe::onStep = [this] {
-            if (fuse_ >= 0 && fuse_-- == 0) throw Fault();
+            if (fuse_ < 0) return;
+            if (fuse_-- == 0) throw Fault();
         };
         Probe::onDestruction = [this] { (void)queue_->stats(); };
     }
@@ -408,6 +416,7 @@ private:
     void endALease(bool retries, Instant deadline) {
         auto const lease = leases_.begin() + below(static_cast<int>(leases_.size()));
         int const key = int(lease->key());
+        fuse_ = 0; // it has no step that can fail
         bool const isBack = retries && lease->retry(deadline);
         if (!retries) lease->reset(), oracle_.end(key);
         fuse_ = -1;

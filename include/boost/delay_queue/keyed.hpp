@@ -62,6 +62,7 @@ class KeyedDelayQueue {
     template <class T>
     using AllocatorFor = typename std::allocator_traits<Allocator>::template rebind_alloc<T>;
     using Deadline = typename Clock::time_point;
+    using HashCode = detail::HashCode;
     using StopToken = detail::StopToken;
     struct Place;
     using Element = Timed<Place, Clock>;
@@ -70,14 +71,14 @@ class KeyedDelayQueue {
 
     // While the key is leased, `value` is its worker's. All else changes only under the lock.
     struct Entry {
-        Entry(Key const& name, std::size_t code, Handle element) // NOLINT(modernize-pass-by-value)
-            : key(name), handle(element), hash(code) {}
+        Entry(Key const& name, HashCode code, Handle element) // NOLINT(modernize-pass-by-value)
+            : handle(element), key(name), hash(code) {}
 
-        Key key;
         Handle handle;
-        std::size_t hash;
+        Key key;
         typename Values::Held value;
         typename Values::Held aside;
+        HashCode hash;
         bool isCancelled = false;
         Deadline asideDeadline{};
     };
@@ -217,7 +218,7 @@ public:
     /// Drops what is pending or set aside for the key, and refuses its lease's retry. Returns
     /// whether that changed anything.
     bool cancel(Key const& key) {
-        std::size_t const hash = hashOf(key);
+        HashCode const hash = hashOf(key);
         typename Values::Held dropped; // it outlives the lock
         auto locked = queue_.lock();
         Entry* const entry = find(key, hash);
@@ -232,7 +233,7 @@ public:
 
     /// Whether the key is pending.
     [[nodiscard]] bool contains(Key const& key) const {
-        std::size_t const hash = hashOf(key);
+        HashCode const hash = hashOf(key);
         auto const locked = queue_.lock();
         Entry const* const entry = find(key, hash);
         return entry != nullptr && locked.find(entry->handle) != nullptr;
@@ -297,17 +298,17 @@ private:
         return options;
     }
 
-    [[nodiscard]] std::size_t hashOf(Key const& key) const {
+    [[nodiscard]] HashCode hashOf(Key const& key) const {
         return detail::spread(static_cast<std::size_t>(hash_(key)));
     }
 
-    [[nodiscard]] Entry* find(Key const& key, std::size_t hash) const {
+    [[nodiscard]] Entry* find(Key const& key, HashCode hash) const {
         return table_.find(hash, [&](Entry const& entry) { return equal_(entry.key, key); });
     }
 
     template <class Source>
     Offered offerAt(Key const& key, Source&& source, Deadline deadline, Keep keep) {
-        std::size_t const hash = hashOf(key);
+        HashCode const hash = hashOf(key);
         typename Values::Held replaced; // it outlives the lock
         auto locked = queue_.lock();
         if (locked.isClosed()) return Offered::refused;
@@ -334,7 +335,7 @@ private:
 
     // The value comes last, so that the caller still has it if anything throws.
     template <class Source>
-    Entry* add(typename Queue::Locked& locked, Key const& key, std::size_t hash, Source&& source,
+    Entry* add(typename Queue::Locked& locked, Key const& key, HashCode hash, Source&& source,
                Deadline deadline) {
         Handle const handle = locked.offer({Place(), deadline});
         BOOST_TRY {

@@ -193,25 +193,28 @@ std::vector<Key> randomKeys(Count size, Count offers) {
 }
 
 // Bursts of four offers for each key, on average, and then all the work. Each deadline is later
-// than the last, as with one constant delay, but long past. The first burst warms up.
+// than the last, as with one constant delay, but long past. Each key comes once to warm up.
 template <class Queue>
 Figures bursts(Count size, Keep keep) {
     Count const burst = 4 * size;
     auto const keys = randomKeys<typename Queue::Key>(size, std::max<Count>(burst, 200'000));
     Queue queue;
     Count time = 0;
-    auto const run = [&](Count offers) {
-        for (std::size_t next = 0; offers > 0; offers -= burst) {
+    for (; time < size; ++time)
+        queue.offer(keyOf<typename Queue::Key>(time), time, instant(time), keep);
+    while (queue.work(false)) {}
+
+    Count const rounds = std::max<Count>(1, 2'000'000 / burst);
+    return timed(rounds * burst, [&] {
+        std::size_t next = 0;
+        for (Count round = 0; round < rounds; ++round) {
             for (Count i = 0; i < burst; ++i, ++time) {
                 queue.offer(keys[next], time, instant(time), keep);
                 if (++next == keys.size()) next = 0;
             }
             while (queue.work(false)) {}
         }
-    };
-    run(size);
-    Count const offers = burst * std::max<Count>(1, 2'000'000 / burst);
-    return timed(offers, [&] { run(offers); });
+    });
 }
 
 // Two producers and two workers. The delay is long enough for most keys to be pending.

@@ -17,11 +17,13 @@
 
 namespace boost::delay_queue::detail {
 
+using HashCode = std::uint32_t; // enough for twice as many buckets as a queue can have elements
+
 // std::hash leaves an integer as it is, and the table looks only at the low bits.
-constexpr std::size_t spread(std::uint64_t hash) noexcept {
+constexpr HashCode spread(std::uint64_t hash) noexcept {
     constexpr std::uint64_t goldenRatio = 0x9E3779B97F4A7C15;
     for (int round = 0; round < 2; ++round) hash = (hash ^ hash >> 32U) * goldenRatio;
-    return static_cast<std::uint32_t>(hash >> 32U);
+    return static_cast<HashCode>(hash >> 32U);
 }
 
 // At most half of the buckets are in use, and none is vacant between an entry and its hash's own.
@@ -33,7 +35,7 @@ public:
     [[nodiscard]] std::size_t size() const noexcept { return size_; }
 
     template <class Matches>
-    [[nodiscard]] Entry* find(std::size_t hash, Matches matches) const {
+    [[nodiscard]] Entry* find(HashCode hash, Matches matches) const {
         if (size_ == 0) return nullptr;
         auto const isIt = [&](Bucket const& b) { return b.hash == hash && matches(*b.entry); };
         return buckets_[probe(hash, isIt)].entry;
@@ -41,13 +43,13 @@ public:
 
     // Adds the entry that `make()` returns. If anything throws, there is no new entry.
     template <class Make>
-    void insert(std::size_t hash, Make make) {
+    void insert(HashCode hash, Make make) {
         if (2 * size_ == buckets_.size()) grow();
         place({hash, make()});
         ++size_;
     }
 
-    void erase(std::size_t hash, Entry const* entry) noexcept {
+    void erase(HashCode hash, Entry const* entry) noexcept {
         std::size_t hole = probe(hash, [&](Bucket const& b) { return b.entry == entry; });
         for (auto i = wrap(hole + 1); buckets_[i].entry != nullptr; i = wrap(i + 1)) {
             bool const hasPassedHole = wrap(i - buckets_[i].hash) >= wrap(i - hole);
@@ -61,7 +63,7 @@ public:
 
 private:
     struct Bucket {
-        std::size_t hash = 0;
+        HashCode hash = 0;
         Entry* entry = nullptr;
     };
 
@@ -74,7 +76,7 @@ private:
 
     // The first bucket for this hash that is vacant or wanted.
     template <class Wanted>
-    [[nodiscard]] std::size_t probe(std::size_t hash, Wanted wanted) const {
+    [[nodiscard]] std::size_t probe(HashCode hash, Wanted wanted) const {
         std::size_t i = wrap(hash);
         while (buckets_[i].entry != nullptr && !wanted(buckets_[i])) i = wrap(i + 1);
         return i;
@@ -85,7 +87,7 @@ private:
     }
 
     BOOST_NOINLINE void grow() {
-        decltype(buckets_) other((std::max)(4 * size_, std::size_t{4}), buckets_.get_allocator());
+        decltype(buckets_) other((std::max)(4 * size_, std::size_t{2}), buckets_.get_allocator());
         other.swap(buckets_);
         for (Bucket const& bucket : other) {
             if (bucket.entry != nullptr) place(bucket);

@@ -89,9 +89,10 @@ void giveBackOnThrow([[maybe_unused]] Value& taken, [[maybe_unused]] Value& orig
 template <class Container, class Key, class Value, class Deadline>
 void appendTo(Container& container, Key const& key, Value& value, Deadline deadline) {
     std::pair<Key, Value> pair(key, std::move_if_noexcept(value));
-    detail::giveBackOnThrow(pair.second, value, [&] {
+    Value& inPair = pair.second;
+    detail::giveBackOnThrow(inPair, value, [&] {
         typename Container::value_type element(std::move(pair), deadline);
-        detail::giveBackOnThrow(element.value.second, pair.second,
+        detail::giveBackOnThrow(element.value.second, inPair,
                                 [&] { container.push_back(std::move_if_noexcept(element)); });
     });
 }
