@@ -174,9 +174,13 @@ bool aFailedBatchComesBack() {
     // tag::batches[]
     std::vector<Queue::Lease> batch;
     batch.reserve(100);
-    while (auto lease = queue.takeLease()) {
-        do batch.push_back(std::move(lease));
-        while (batch.size() < 100 && (lease = queue.pollLease()));
+    while (auto first = queue.takeLease()) {
+        batch.push_back(std::move(first));
+        while (batch.size() < 100) {
+            auto next = queue.pollLease();
+            if (!next) break;
+            batch.push_back(std::move(next));
+        }
 
         try {
             writeAll(batch);

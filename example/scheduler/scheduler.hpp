@@ -317,8 +317,8 @@ public:
     /// A handler that returns nothing lets periodic tasks go on.
     template <std::invocable<std::exception_ptr> F>
         requires std::is_void_v<std::invoke_result_t<F&, std::exception_ptr>>
-    Scheduler(std::size_t threads, F f)
-        : Scheduler(threads, [f = detail::nonEmpty(f)](auto e) mutable { return f(e), true; }) {}
+    Scheduler(std::size_t threads, F const& f)
+        : Scheduler(threads, [f = detail::nonEmpty(f)](auto&& e) mutable { return f(e), true; }) {}
 
     Scheduler(Scheduler&&) = delete;
 
