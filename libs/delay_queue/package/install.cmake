@@ -19,6 +19,7 @@ install(FILES "${PROJECT_BINARY_DIR}/boost_delay_queue-config.cmake"
 install(FILES "${PROJECT_BINARY_DIR}/boost_delay_queue.pc" DESTINATION share/pkgconfig)
 install(FILES LICENSE_1_0.txt DESTINATION share/doc/boost_delay_queue)
 install(DIRECTORY example/scheduler DESTINATION share/doc/boost_delay_queue/examples)
+install(FILES "${CMAKE_CURRENT_LIST_DIR}/delay_queue_gdb.py" DESTINATION share/boost_delay_queue)
 
 set(CPACK_GENERATOR TGZ DEB)
 set(CPACK_PACKAGE_NAME libboost-delay-queue-dev)

@@ -55,6 +55,7 @@ with_pkg_config() {
     eval "g++ -std=c++20 app.cpp -o app $(pkg-config --cflags --libs boost_delay_queue)"
 }
 
+# On Linux, Boost.Thread is the only library to link.
 with_b2_install() {
     (cd "$repository" && b2 install --prefix="$work/b2")
     g++ -std=c++20 -I"$work/b2/include" app.cpp -o app -lboost_thread
@@ -81,3 +82,9 @@ check "find_package, from the .deb" with_cmake package "$work/deb/usr"
 check "pkg-config, from the .tar.gz" with_pkg_config "$work/boost_delay_queue-$version"
 check "b2 use-project" env FROM="$repository" b2
 check "b2 install" with_b2_install
+
+for prefix in moved deb/usr b2; do
+    cmp example/scheduler/scheduler.hpp "$work/$prefix/share/doc/boost_delay_queue/examples/scheduler/scheduler.hpp"
+    cmp libs/delay_queue/package/delay_queue_gdb.py "$work/$prefix/share/boost_delay_queue/delay_queue_gdb.py"
+done
+echo "ok  the example scheduler and the gdb printers are installed"

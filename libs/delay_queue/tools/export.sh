@@ -10,7 +10,8 @@ source libs/delay_queue/tools/common.sh
 module=$(cd "${CALLER_FOLDER:-.}" && realpath -m "$1")/libs/delay_queue
 [[ ! -e $module ]] || fail "$module exists already; remove it first"
 
-mkdir -p "$module"
+mkdir -p "$module/extra"
+cp libs/delay_queue/package/delay_queue_gdb.py "$module/extra"
 cp -R include test doc example LICENSE_1_0.txt libs/delay_queue/{build.jam,meta,package/module/*} "$module"
 asciidoctor -o "$module/doc/html/delay_queue.html" doc/delay_queue.adoc ||
     echo "The manual that index.html leads to was not built: that needs asciidoctor" >&2
