@@ -1,6 +1,8 @@
 #!/usr/bin/env bash
 # Runs the tests on other compilers, Boost versions and platforms. Names pick some of them.
 #
+# Targets such as test//store_test or example//example-hello narrow each to those.
+#
 # Copyright 2027 The DelayQueue authors. Distributed under the Boost Software License,
 # Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
 
@@ -15,50 +17,132 @@ using() {
     echo "--user-config=$home/$name.jam"
 }
 
-# Installs packages from conda-forge, once, into $home/FOLDER.
-need_conda() {
-    [[ ! -d $home/$1 ]] || return 0
-    command -v micromamba >/dev/null || fail "$name needs micromamba, to install from conda-forge"
-    micromamba create -y -q -p "$home/$1" --override-channels -c conda-forge "${@:2}" >&2
+# Narrows this configuration to TARGET..., unless the caller has given some.
+only() {
+    ((${#targets[@]} > 0)) || targets=("$@")
 }
 
+# These two run the tests, in the repository and in the Boost tree of that age. The rest goes to b2.
 here() {
-    set -- "${targets[@]}" "$@"
-    [[ " $* " == *" test//"* ]] || set -- test example doc "$@"
-    run_tests ".build/$name" b2 --build-dir=".build/$name" "$@"
+    only test example doc
+    run_tests ".build/$name" b2 --build-dir=".build/$name" "${targets[@]}" "$@"
 }
+
+in_tree() (
+    only test example doc
+    enter_boost_tree "$1"
+    run_tests bin.v2 ./b2 cxxstd=20 "${targets[@]/#/libs/delay_queue/}" "${@:2}"
+)
 
 newest_gcc() {
     need_conda gcc gxx_linux-64 libsanitizer libboost-devel=1.91
-    BOOST_ROOT=$home/gcc here "$(using gcc : : "\"$home/gcc/bin/x86_64-conda-linux-gnu-g++\"")" "$@"
+    BOOST_ROOT=$conda/gcc here "$(using gcc : : "\"$conda/gcc/bin/x86_64-conda-linux-gnu-g++\"")" "$@"
+}
+
+# with_zig TARGET B2_ARGUMENT... builds Boost and the tests for another system, and then links the
+# README's program with the README's libraries.
+with_zig() {
+    need_conda zig zig=0.15
+    export ZIG_GLOBAL_CACHE_DIR=$home/zig-cache ZIG_LOCAL_CACHE_DIR=$home/zig-cache
+    local tools=$home/$name libraries
+    mkdir -p "$tools"
+    printf '#!/bin/sh\nexec "%s" %s "$@"\n' "$conda/zig/bin/zig" "c++ -target $1" >"$tools/clang++"
+    printf '#!/bin/sh\nexec "%s" %s "$@"\n' "$conda/zig/bin/zig" ar >"$tools/ar"
+    chmod +x "$tools"/{clang++,ar}
+    in_tree newest toolset="clang-$name" address-model=64 variant=release link=static pch=off "${@:2}" \
+        "$(using clang : "$name" : "\"$tools/clang++\"" : "\"<archiver>$tools/ar\"" '<ranlib>true <triple>none')"
+
+    need_boost_tree newest
+    readme_block cpp 'int main' >"$tools/app.cpp"
+    mapfile -t libraries < <(find "$boost_tree/bin.v2" -path "*-$name/*" -name 'libboost_*.a' -printf '-L%h\n')
+    # shellcheck disable=SC2046
+    "$tools/clang++" -std=c++20 -isystem "$boost_tree" "$tools/app.cpp" -o "$tools/app" "${libraries[@]}" \
+        $(readme_block sh -lboost_thread | grep -o -- '-lboost.*')
+}
+
+# Installs the library and what it needs from the newest tree, with each build system, and runs the
+# README's program on the result.
+install_from_tree() {
+    need cmake:cmake make:make
+    local work=$home/$name
+    rm -rf "$work" && mkdir -p "$work/app"
+    cp test/consumer/CMakeLists.txt "$work/app"
+    readme_block cpp 'int main' >"$work/app/app.cpp"
+    enter_boost_tree newest
+    [[ -f libs/delay_queue/index.html ]]
+
+    ./b2 -d0 -j"$jobs" --prefix="$work/b2" --with-{delay_queue,thread,chrono,atomic} link=static install >/dev/null
+    g++ -std=c++20 -isystem "$work/b2/include" "$work/app/app.cpp" -o "$work/app/by-b2" \
+        -L"$work/b2/lib" -lboost_thread -pthread
+    {
+        cmake -S . -B "$work/build" -DBOOST_INCLUDE_LIBRARIES=delay_queue -DCMAKE_INSTALL_PREFIX="$work/cmake"
+        cmake --build "$work/build" -j"$jobs" --target install
+        cmake -S "$work/app" -B "$work/app" -DWAY=boost -DFROM="$work/cmake"
+        cmake --build "$work/app"
+    } >/dev/null
+    [[ $("$work/app/by-b2") == $'sooner\nlater' && $("$work/app/app") == $'sooner\nlater' ]]
+    echo "2 passed, 0 failed"
 }
 
 configuration() {
     case $name in
-    gcc12-c++23) here test//{waiting,store,delivery,scheduler}_test cxxflags=-std=c++23 variant=release ;;
+    gcc12-c++23)
+        only test//{waiting,store,delivery,scheduler}_test
+        here cxxflags=-std=c++23 variant=release
+        ;;
     no-interruptions) here define=BOOST_THREAD_DONT_PROVIDE_INTERRUPTIONS ;;
     thread-v5-no-int128) here define=BOOST_THREAD_VERSION=5 cxxflags=-U__SIZEOF_INT128__ ;;
     clang14)
         need clang-14:clang++-14
         here "$(using clang : 14 : clang++-14)" variant=release
         ;;
+    gcc14)
+        need_conda gcc14 gxx_linux-64=14 libboost-devel
+        BOOST_ROOT=$conda/gcc14 here "$(using gcc : : "\"$conda/gcc14/bin/x86_64-conda-linux-gnu-g++\"")"
+        ;;
+    qt) # before everything else, in every source
+        need qtbase5-dev pkg-config:pkg-config
+        only test//strict_build example doc
+        here cxxflags="$(pkg-config --cflags Qt5Core | sed 's/-I/-isystem /g') -include QtCore/QObject" pch=off
+        ;;
+    no-exceptions-no-rtti) # Boost.Test needs both, so this has its own program
+        need clang-14:clang++-14
+        targets=(test//strict_build)
+        here toolset=gcc variant=release
+        here "$(using clang : 14 : clang++-14)" toolset=clang
+        ;;
     newest-gcc-boost1.91) newest_gcc cxxflags=-std=c++23 ;;
-    asio-tsan-boost1.91) newest_gcc test//asio_test thread-sanitizer=norecover ;;
-    boost-tree) test_in_boost_tree ;;
+    asio-tsan-boost1.91)
+        only test//asio_test
+        newest_gcc thread-sanitizer=norecover
+        ;;
+    boost-tree) in_tree old ;;
+    newest-boost-tree) in_tree newest ;;
+    newest-boost-install) install_from_tree ;;
     newest-clang-libc++)
         need_conda clang clangxx=22 libcxx-devel=22
-        export LIBRARY_PATH=$home/clang/lib LD_LIBRARY_PATH=$home/clang/lib
-        test_in_boost_tree toolset=clang stdlib=libc++ variant=release \
-            "$(using clang : 22 : "\"$home/clang/bin/clang++\"")"
+        export LIBRARY_PATH=$conda/clang/lib LD_LIBRARY_PATH=$conda/clang/lib
+        in_tree old toolset=clang stdlib=libc++ variant=release \
+            "$(using clang : 22 : "\"$conda/clang/bin/clang++\"")"
         ;;
     no-stop-token) # libc++ 19 has none, and the example scheduler needs it
         need clang-19:clang++-19 libc++-19-dev libc++abi-19-dev
-        test_in_boost_tree toolset=clang stdlib=libc++ "$(using clang : 19 : clang++-19)" \
-            libs/delay_queue/test//{waiting,capacity,lease,schedules}_test
+        only test//{waiting,capacity,lease,schedules}_test
+        in_tree old toolset=clang stdlib=libc++ "$(using clang : 19 : clang++-19)"
+        ;;
+    x86-32)
+        need g++-i686-linux-gnu:i686-linux-gnu-g++
+        in_tree newest toolset=gcc-i686 architecture=x86 address-model=32 variant=release link=static \
+            linkflags=-static "$(using gcc : i686 : i686-linux-gnu-g++)"
+        ;;
+    musl) with_zig x86_64-linux-musl architecture=x86 ;;
+    macos)
+        with_zig aarch64-macos target-os=darwin architecture=arm abi=aapcs binary-format=mach-o \
+            testing.execute=off
         ;;
     aarch64)
         need g++-aarch64-linux-gnu:aarch64-linux-gnu-g++ qemu-user:qemu-aarch64
-        QEMU_LD_PREFIX=/usr/aarch64-linux-gnu test_in_boost_tree toolset=gcc-arm architecture=arm \
+        QEMU_LD_PREFIX=/usr/aarch64-linux-gnu in_tree old toolset=gcc-arm architecture=arm \
             address-model=64 abi=aapcs variant=release link=static testing.launcher=qemu-aarch64 \
             "$(using gcc : arm : aarch64-linux-gnu-g++)"
         ;;
@@ -69,7 +153,7 @@ configuration() {
         done | paste -sd';')
         export WINEPATH WINEPREFIX=$home/wine WINEDEBUG=-all
         wine wineboot >/dev/null 2>&1
-        test_in_boost_tree toolset=gcc-mingw target-os=windows address-model=64 abi=ms \
+        in_tree old toolset=gcc-mingw target-os=windows address-model=64 abi=ms \
             binary-format=pe variant=release link=static testing.launcher=wine \
             "$(using gcc : mingw : x86_64-w64-mingw32-g++-posix)"
         ;;
@@ -77,12 +161,13 @@ configuration() {
     esac
 }
 
-all=(gcc12-c++23 no-interruptions thread-v5-no-int128 clang14 newest-gcc-boost1.91
-    asio-tsan-boost1.91 boost-tree newest-clang-libc++ no-stop-token aarch64 windows)
+all=(gcc12-c++23 no-interruptions thread-v5-no-int128 clang14 gcc14 qt no-exceptions-no-rtti
+    newest-gcc-boost1.91 asio-tsan-boost1.91 boost-tree newest-boost-tree newest-boost-install
+    newest-clang-libc++ no-stop-token x86-32 musl macos aarch64 windows)
 names=()
 targets=()
 for argument; do
-    if [[ $argument == test//* ]]; then targets+=("$argument"); else names+=("$argument"); fi
+    if [[ $argument == *//* ]]; then targets+=("$argument"); else names+=("$argument"); fi
 done
 ((${#names[@]} > 0)) || names=("${all[@]}")
 
