@@ -64,7 +64,7 @@ private:
 struct ExplorerMachine {
     using Word = ExplorerWord;
     static constexpr int attempts = 1;
-    static void standBack() noexcept {}
+    static void pause(int /*count*/) noexcept {}
 };
 
 // Threads that each hold the lock a few times. One that is never woken shows as a deadlock.

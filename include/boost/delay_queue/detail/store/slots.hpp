@@ -104,7 +104,7 @@ public:
         Index const index = firstVacant_;
         std::construct_at(std::addressof((*this)[index].element), std::forward<Source>(source));
         firstVacant_ = (*this)[index].nextVacant;
-        prefetch(firstVacant_); // in a pipeline, the consumer's core has it
+        prefetch(firstVacant_); // a consumer's core may have it
         ++chunks_[index / stride].used;
         ++used_;
         return index;

@@ -1,7 +1,5 @@
-// The queue's lock: a plain mutex, whose contenders stand back for a moment before they park.
-//
-// Calls hold it for tens of nanoseconds, and parking takes microseconds. Standing back also lets
-// the holder make its next few calls with the data still in its cache.
+// The queue's lock: a plain mutex, whose contenders try again a few times before they park. Calls
+// hold it for tens of nanoseconds, and parking takes microseconds.
 //
 // Copyright 2027 The DelayQueue authors. Distributed under the Boost Software License,
 // Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
@@ -27,6 +25,7 @@ public:
     BOOST_FORCEINLINE void lock() noexcept {
         if (!tryLock()) [[unlikely]]
             lockContended();
+        noteTurn();
     }
 
     // The next holder may destroy the lock at once. notify_one() uses only the word's address.
@@ -45,9 +44,20 @@ private:
         return word_.compare_exchange_strong(expected, held, boost::memory_order_acquire);
     }
 
+    [[nodiscard]] std::uint32_t turns() const noexcept { return turns_.load(std::memory_order_relaxed); }
+    void noteTurn() noexcept { turns_.store(turns() + 1, std::memory_order_relaxed); }
+
+    // While another thread makes call after call, moving the data between the cores would cost more
+    // than the calls do. So it is left a few microseconds in which to keep the data in its cache.
+    void standBack(int attempt) const noexcept {
+        std::uint32_t const before = turns();
+        Machine::pause(4);
+        if (attempt < 4 && turns() - before >= 2) Machine::pause(128);
+    }
+
     BOOST_NOINLINE void lockContended() noexcept {
         for (int attempt = 0; attempt < Machine::attempts; ++attempt) {
-            Machine::standBack();
+            standBack(attempt);
             if (word_.load(boost::memory_order_relaxed) == vacant && tryLock()) return;
         }
         while (word_.exchange(wanted, boost::memory_order_acquire) != vacant)
@@ -55,6 +65,7 @@ private:
     }
 
     typename Machine::Word word_{vacant};
+    std::atomic<std::uint32_t> turns_{0}; // how often it has been taken; only a hint
 };
 
 // What the lock runs on. The schedule explorer in the tests supplies another.
@@ -62,10 +73,10 @@ struct RealMachine {
     // Boost's wait() parks at once, in a call that pthread_cancel leaves alone.
     using Word = boost::atomic<std::uint32_t>;
 
-    static constexpr int attempts = 2;
+    static constexpr int attempts = 16;
 
-    static void standBack() noexcept {
-        for (int i = 0; i < 32; ++i) detail::pauseBriefly();
+    static void pause(int count) noexcept {
+        for (int i = 0; i < count; ++i) detail::pauseBriefly();
     }
 };
 
