@@ -32,6 +32,7 @@ struct VirtualJob {
 
 template <class E>
 class Scene {
+protected:
     using Queue = QueueOn<ExplorerSync, E>;
     using Core = boost::delay_queue::detail::Core<E, typename Queue::allocator_type>;
     using Transaction = typename Core::Transaction;
@@ -150,7 +151,7 @@ public:
         if (departures_ != arrivals_) throw Violation("an element was lost or doubled");
     }
 
-private:
+protected:
     struct Waiting {
         explicit Waiting(int& waiters) : count(++waiters) {}
         Waiting(Waiting const&) = delete;
@@ -161,6 +162,7 @@ private:
 
     // Everyone is asleep until `until`. Nobody may be missing what they are waiting for.
     void checkRest(Instant until) {
+        if (until <= world_.now() + slack_) return;
         Transaction const state = lock();
         auto const& store = state->store;
         Instant const due = store.size() > 0 ? store[store.head()].deadline : never;
@@ -198,6 +200,7 @@ private:
 
     World& world_;
     Queue queue_;
+    std::chrono::nanoseconds slack_{0}; // a rest this short is excused
     int consumers_ = 0;
     int producers_ = 0;
     int awaitingFinish_ = 0;

@@ -1,4 +1,7 @@
-// asyncTake: DelayQueue::take as an Asio operation.
+// asyncTake, asyncTakeLease and asyncPut: the queue's blocking calls as Asio operations.
+//
+// Each has two forms. In the one with an executor, a handler that has none of its own runs there.
+// The other is for a token that brings its executor, such as use_awaitable.
 //
 // Copyright 2027 The DelayQueue authors. Distributed under the Boost Software License,
 // Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
@@ -6,110 +9,133 @@
 #ifndef BOOST_DELAY_QUEUE_ASIO_HPP
 #define BOOST_DELAY_QUEUE_ASIO_HPP
 
+#include <boost/delay_queue/detail/asio/attempts.hpp>
 #include <boost/delay_queue/detail/asio/executor.hpp>
-#include <boost/delay_queue/detail/asio/waiter.hpp>
+#include <boost/delay_queue/detail/asio/operation.hpp>
 #include <boost/delay_queue/queue.hpp>
 
-#include <boost/asio/compose.hpp>
-#include <boost/asio/error.hpp>
-#include <boost/asio/post.hpp>
+#include <boost/asio/async_result.hpp>
 #include <boost/asio/system_executor.hpp>
-#include <boost/asio/version.hpp>
-#include <boost/system/error_code.hpp>
 
 #include <concepts>
-#include <memory>
-#include <optional>
 #include <type_traits>
 #include <utility>
 
 namespace boost::delay_queue {
 namespace detail {
 
-template <class E>
-using TakeSignature = void(system::error_code, std::optional<E>);
-
-// Asio moves a result several times on its way to a handler, when the queue has let go of it.
+// Asio moves an element several times on its way to a handler, when the queue does not have it.
 template <class E>
 concept MovesWithoutThrowing = Delayed<E> && std::is_nothrow_move_constructible_v<E>;
 
+template <class Token, class Attempt>
+concept TokenFor = asio::completion_token_for<Token, typename Attempt::Signature>;
+
 // A bare callback would run on the threads of Asio's system executor, to its author's surprise.
-template <class Token, class E>
+template <class Token, class Attempt>
 concept BringsAnExecutor =
-    !std::invocable<std::decay_t<Token>, system::error_code, std::optional<E>> ||
-    !std::same_as<asio::associated_executor_t<std::decay_t<Token>, asio::system_executor>,
-                  asio::system_executor>;
+    TokenFor<Token, Attempt> &&
+    (!asio::completion_handler_for<std::decay_t<Token>, typename Attempt::Signature> ||
+     !std::same_as<asio::associated_executor_t<std::decay_t<Token>, asio::system_executor>,
+                   asio::system_executor>);
 
-// Every step but the first runs on the handler's executor, so an element leaves the queue only
-// when its handler is called next.
-template <class Core, class Fallback>
-class TakeOperation {
-public:
-    TakeOperation(Core& core, Fallback fallback) : core_(&core), fallback_(std::move(fallback)) {}
+// In the place of an executor that the caller did not name.
+struct Unnamed {};
 
-    template <class Self>
-    void operator()(Self& self, system::error_code /*fromTimer*/ = {}) {
-        if (!waiter_) return start(self);
-        if (waiter_->isAbandoned() || isCancelled(self)) {
-            waiter_.reset();
-            return self.complete(system::error_code(asio::error::operation_aborted), Result());
-        }
-        std::optional<Instant> until;
-        Result result =
-            waiter_->attempt(until, [&] { return detail::loopOf(self.get_executor(), fallback_); });
-        // The copy keeps the waiter alive if this operation is destroyed inside sleep().
-        if (until) return std::shared_ptr(waiter_)->sleep(*until, std::move(self));
-        waiter_.reset();
-        self.complete(system::error_code(), std::move(result));
+template <class Executor = Unnamed>
+using DefaultToken = typename asio::default_completion_token<Executor>::type;
+
+// A token's adapters hide its handler until here, so what the concepts cannot see is asserted.
+template <class Attempt, class Executor>
+struct Initiation {
+    static constexpr bool isNamed = !std::same_as<Executor, Unnamed>;
+    using executor_type = std::conditional_t<isNamed, Executor, asio::system_executor>;
+
+    [[nodiscard]] executor_type get_executor() const noexcept {
+        static_assert(isNamed, "this token needs an executor as the first argument");
+        return executor;
     }
 
-private:
-    using Result = std::optional<typename Core::Element>;
-
-    template <class Self>
-    void start(Self& self) {
-#if BOOST_ASIO_VERSION >= 102000
-        self.reset_cancellation_state(asio::enable_total_cancellation());
-#endif
-        auto const executor = self.get_executor();
-        waiter_ = std::make_shared<AsioWaiter<Core>>(*core_, detail::teamOf(executor));
-        if constexpr (IoExecutor<decltype(self.get_executor())>)
-            asio::post(std::move(self));
-        else
-            asio::post(detail::loopOf(executor, fallback_), std::move(self));
+    template <class Handler, class... Element>
+    void operator()(Handler&& handler, Element&&... element) const {
+        using Plain = std::decay_t<Handler>;
+        using Own = asio::associated_executor_t<Plain, executor_type>;
+        static_assert(isNamed || HasALoop<Own> || OfAFuture<Own>,
+                      "a handler with no event loop needs an executor as the first argument");
+        Operation<Attempt, Plain, executor_type>::start(
+            *core, Attempt{std::forward<Element>(element)...},
+            Plain(std::forward<Handler>(handler)), executor);
     }
 
-    template <class Self>
-    static bool isCancelled([[maybe_unused]] Self& self) {
-#if BOOST_ASIO_VERSION >= 102000
-        return self.get_cancellation_state().cancelled() != asio::cancellation_type::none;
-#else
-        return false;
-#endif
-    }
-
-    Core* core_;
-    Fallback fallback_;
-    std::shared_ptr<AsioWaiter<Core>> waiter_;
+    typename Attempt::Core* core;
+    executor_type executor{};
 };
+
+template <template <class, class> class Kind, class Token, class Executor, class E, class Allocator,
+          class... Element>
+auto initiate(Executor const& executor, DelayQueue<E, Allocator>& queue, Token& token,
+              Element&&... element) {
+    using Attempt = Kind<E, Allocator>;
+    (detail::requireOrderable(element), ...);
+    auto const initiation = [&]() -> Initiation<Attempt, Executor> {
+        if constexpr (std::same_as<Executor, Unnamed>)
+            return {&CoreAccess::core(queue)};
+        else
+            return {&CoreAccess::core(queue), executor};
+    };
+    return asio::async_initiate<Token, typename Attempt::Signature>(
+        initiation(), token, std::forward<Element>(element)...);
+}
 
 } // namespace detail
 
-/// Completes with the head once it is due, or empty once the queue is drained. A handler with no
-/// executor of its own runs on `executor`.
-template <detail::IoExecutor Executor, detail::MovesWithoutThrowing E, class Allocator,
-          asio::completion_token_for<detail::TakeSignature<E>> Token>
-auto asyncTake(Executor const& executor, DelayQueue<E, Allocator>& queue, Token&& token) {
-    return asio::async_compose<Token, detail::TakeSignature<E>>(
-        detail::TakeOperation(detail::CoreAccess::core(queue), executor), token, executor);
+/// void(error_code, std::optional<E>): the head once it is due, or nothing once the queue is
+/// drained or halted.
+template <
+    detail::IoExecutor Executor, detail::MovesWithoutThrowing E, class Allocator,
+    detail::TokenFor<detail::TakeAttempt<E, Allocator>> Token = detail::DefaultToken<Executor>>
+auto asyncTake(Executor const& executor, DelayQueue<E, Allocator>& queue, Token&& token = Token()) {
+    return detail::initiate<detail::TakeAttempt, Token>(executor, queue, token);
 }
 
-/// For a token that brings its executor, such as use_awaitable.
+template <
+    detail::MovesWithoutThrowing E, class Allocator,
+    detail::BringsAnExecutor<detail::TakeAttempt<E, Allocator>> Token = detail::DefaultToken<>>
+auto asyncTake(DelayQueue<E, Allocator>& queue, Token&& token = Token()) {
+    return detail::initiate<detail::TakeAttempt, Token>(detail::Unnamed(), queue, token);
+}
+
+/// void(error_code, Lease): the same, but the element keeps its place.
+template <
+    detail::IoExecutor Executor, Delayed E, class Allocator,
+    detail::TokenFor<detail::LeaseAttempt<E, Allocator>> Token = detail::DefaultToken<Executor>>
+auto asyncTakeLease(Executor const& executor, DelayQueue<E, Allocator>& queue,
+                    Token&& token = Token()) {
+    return detail::initiate<detail::LeaseAttempt, Token>(executor, queue, token);
+}
+
+template <
+    Delayed E, class Allocator,
+    detail::BringsAnExecutor<detail::LeaseAttempt<E, Allocator>> Token = detail::DefaultToken<>>
+auto asyncTakeLease(DelayQueue<E, Allocator>& queue, Token&& token = Token()) {
+    return detail::initiate<detail::LeaseAttempt, Token>(detail::Unnamed(), queue, token);
+}
+
+/// void(error_code, Handle, std::optional<E> refused): waits for room. If the queue is closed or
+/// there is an error, the handle is empty and the element is handed back.
+template <detail::IoExecutor Executor, detail::MovesWithoutThrowing E, class Allocator,
+          detail::TokenFor<detail::PutAttempt<E, Allocator>> Token = detail::DefaultToken<Executor>>
+auto asyncPut(Executor const& executor, DelayQueue<E, Allocator>& queue,
+              std::type_identity_t<E> element, Token&& token = Token()) {
+    return detail::initiate<detail::PutAttempt, Token>(executor, queue, token, std::move(element));
+}
+
 template <detail::MovesWithoutThrowing E, class Allocator,
-          asio::completion_token_for<detail::TakeSignature<E>> Token>
-    requires detail::BringsAnExecutor<Token, E>
-auto asyncTake(DelayQueue<E, Allocator>& queue, Token&& token) {
-    return asyncTake(asio::system_executor(), queue, std::forward<Token>(token));
+          detail::BringsAnExecutor<detail::PutAttempt<E, Allocator>> Token = detail::DefaultToken<>>
+auto asyncPut(DelayQueue<E, Allocator>& queue, std::type_identity_t<E> element,
+              Token&& token = Token()) {
+    return detail::initiate<detail::PutAttempt, Token>(detail::Unnamed(), queue, token,
+                                                       std::move(element));
 }
 
 } // namespace boost::delay_queue

@@ -26,6 +26,16 @@
 
 namespace boost::delay_queue::detail {
 
+// If getDelay() throws, the leader is woken to ask again, since it has a caller to tell.
+template <class F, class Result>
+Result orIfItThrows(F f, Result otherwise) noexcept {
+    Result result = otherwise;
+    BOOST_TRY { result = f(); }
+    BOOST_CATCH(...) {} // NOLINT(bugprone-empty-catch): `otherwise` stands
+    BOOST_CATCH_END
+    return result;
+}
+
 template <class E, class Allocator>
 class Core {
 public:
@@ -268,7 +278,7 @@ private:
     template <class Goal, class GetAlarm>
     [[nodiscard]] Waiter* wake(GetAlarm alarm) const noexcept {
         return state().waitLists[Goal::list].wakeBy(
-            [&] { return orIfItThrows(alarm, Alarm{atOnce}).wake; });
+            [&] { return detail::orIfItThrows(alarm, Alarm{atOnce}).wake; });
     }
 
     // Counts this moment if it is one. A new leader may have seen an earlier one, so it is woken.
@@ -276,26 +286,15 @@ private:
     [[nodiscard]] Waiter* wakeForMoment(std::uint64_t& moments, Holds holds) const noexcept {
         if (!isAwaited<Goal>()) return nullptr;
         Goal const goal{moments};
-        if (orIfItThrows(holds, false)) ++moments;
+        if (detail::orIfItThrows(holds, false)) ++moments;
         return wake<Goal>(
             [&] { return mayOversleep_[Goal::list] ? Alarm{atOnce} : state().alarm(goal); });
     }
 
-    // If getDelay() throws, the leader is woken to ask again, since it has a caller to tell.
-    template <class F, class Result>
-    static Result orIfItThrows(F f,
-                               [[maybe_unused]] Result otherwise) noexcept {BOOST_TRY{return f();
-} BOOST_CATCH(...) {
-    return otherwise;
-}
-BOOST_CATCH_END
-} // namespace boost::delay_queue::detail
-
-Core& core_;
-Discards<E> discards_;
-std::array<bool, goalCount> mayOversleep_{}; // that list has a new leader, or a new head
-}
-;
+    Core& core_;
+    Discards<E> discards_;
+    std::array<bool, goalCount> mayOversleep_{}; // that list has a new leader, or a new head
+};
 
 // The way in for other drivers of a queue, such as the Asio operations.
 struct CoreAccess {

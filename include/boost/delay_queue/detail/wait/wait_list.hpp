@@ -16,7 +16,7 @@
 
 namespace boost::delay_queue::detail {
 
-// One call that is waiting: a blocked thread, or an asynchronous operation.
+// One call that is waiting: a blocked thread, or an event loop's asynchronous operations.
 class BOOST_SYMBOL_VISIBLE Waiter : public Wakeable, public boost::intrusive::list_base_hook<> {
 public:
     [[nodiscard]] bool leads() const noexcept { return leads_; }
@@ -41,7 +41,7 @@ public:
 
 protected:
     // Waiters with the same runner can rely on each other to run. All threads have one runner; an
-    // event loop, which can be stopped, is another. A waiter that is its own runner stands alone.
+    // event loop, which can be stopped, is another.
     explicit Waiter(void const* runner = nullptr) noexcept : runner_(runner) {}
     ~Waiter() override = default;
 
@@ -68,7 +68,8 @@ public:
     [[nodiscard]] bool empty() const noexcept { return leaders_.empty(); }
 
     void join(Waiter& waiter) noexcept {
-        Waiter* const leader = waiter.runner_ == &waiter ? nullptr : leaderOf(waiter.runner_);
+        Waiter* const leader = leaderOf(waiter.runner_);
+        waiter.alarm_ = never;
         waiter.leads_ = leader == nullptr;
         (leader != nullptr ? leader->followers_ : leaders_).push_back(waiter);
     }
@@ -111,14 +112,14 @@ public:
         }
     }
 
-private:
-    Waiter* leaderOf(void const* runner) noexcept {
+    [[nodiscard]] Waiter* leaderOf(void const* runner) noexcept {
         auto const found =
             std::find_if(leaders_.begin(), leaders_.end(),
                          [&](Waiter const& leader) { return leader.runner_ == runner; });
         return found == leaders_.end() ? nullptr : &*found;
     }
 
+private:
     Waiter::List leaders_;
 };
 
