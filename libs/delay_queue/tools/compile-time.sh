@@ -14,15 +14,20 @@ mkdir -p .build/compile-time
 readme_block cpp 'int main' >.build/compile-time/DelayQueue.cpp
 cp test/consumer/sync_timed_queue.cpp .build/compile-time
 
-# They take turns, and the least CPU time of each counts, since a busy machine only adds to it.
-TIMEFORMAT='%U %S'
+cpu_time() {
+    local TIMEFORMAT='%U %S'
+    { time CCACHE_DISABLE=1 "${CXX:-g++}" -std=c++20 "${@:2}" -Iinclude -c ".build/compile-time/$1.cpp" \
+        -o ".build/compile-time/$1.o" 2>&3; } 3>&2 2>&1
+}
+
+# A machine's speed drifts, so each round compiles both, and the round with the median ratio counts.
 for ((round = 0; round < ${ROUNDS:-5}; ++round)); do
-    for name in DelayQueue sync_timed_queue; do
-        printf '%s ' $name
-        { time CCACHE_DISABLE=1 "${CXX:-g++}" -std=c++20 "$@" -Iinclude -c .build/compile-time/$name.cpp \
-            -o .build/compile-time/$name.o 2>&3; } 3>&2 2>&1
-    done
-done | awk '!($1 in least) || $2 + $3 < least[$1] { least[$1] = $2 + $3 }
-    END { ours = least["DelayQueue"]; theirs = least["sync_timed_queue"]
-          if (!theirs) exit 1
-          printf "DelayQueue %.2f s, sync_timed_queue %.2f s: %.2f times\n", ours, theirs, ours / theirs }'
+    ours=$(cpu_time DelayQueue "$@")
+    theirs=$(cpu_time sync_timed_queue "$@")
+    echo "$ours $theirs"
+done | awk '{ print ($1 + $2) / ($3 + $4), $1 + $2, $3 + $4 }' | sort -n | awk '
+    { ratio[NR] = $1; ours[NR] = $2; theirs[NR] = $3 }
+    END { if (!NR) exit 1
+          m = int(NR / 2) + 1
+          printf "DelayQueue %.2f s, sync_timed_queue %.2f s of CPU: %.2f times (from %.2f to %.2f)\n",
+              ours[m], theirs[m], ratio[m], ratio[1], ratio[NR] }'
