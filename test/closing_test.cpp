@@ -5,8 +5,10 @@
 
 #include "support/threads.hpp"
 
-#include <array>
 #include <memory>
+
+#include <array>
+#include <atomic>
 
 using namespace test;
 
@@ -80,4 +82,99 @@ BOOST_AUTO_TEST_CASE(a_queue_may_be_destroyed_as_soon_as_an_offer_or_a_close_is_
         BOOST_TEST(queue->take().has_value() != closes);
         queue.reset();
     }
+}
+
+BOOST_AUTO_TEST_CASE(a_halt_releases_everybody_and_delivers_nothing_more) {
+    ManualQueue queue({.capacity = 1});
+    queue.put({1, 1s});
+    std::array takes{blockedTake(queue), blockedTake(queue)};
+    auto put = blocked(queue, [&] { return queue.put({2, 0s}); });
+    queue.halt();
+    for (auto& take : takes) BOOST_TEST(take.get() == -1);
+    BOOST_CHECK_THROW(put.get(), QueueClosed);
+
+    ManualClock::advance(1s);
+    queue.close();
+    std::vector<Item> out;
+    BOOST_TEST((!queue.take() && !queue.poll() && !queue.takeLease() && !queue.pollLease(1h)));
+    BOOST_TEST(queue.drainTo(out) == 0U);
+    BOOST_TEST((queue.isHalted() && queue.isClosed() && !queue.isDrained()));
+    BOOST_TEST(queue.awaitIdle(0s));
+    BOOST_TEST(queue.removeAllTo(out) == 1U);
+    BOOST_TEST(queue.isDrained());
+}
+
+BOOST_AUTO_TEST_CASE(a_halt_keeps_what_workers_retry) {
+    ManualQueue queue;
+    queue.put({1, 0s});
+    auto lease = queue.takeLease();
+    auto finished = blocked(queue, [&] { return queue.awaitFinished(1h); });
+    queue.halt();
+    BOOST_TEST(!finished.hasReturned());
+    BOOST_CHECK(lease.retry());
+    BOOST_TEST(!finished.get());
+    BOOST_TEST(queue.size() == 1U);
+}
+
+BOOST_AUTO_TEST_CASE(the_two_waits_tell_due_and_leased_from_merely_queued) {
+    ManualQueue queue;
+    BOOST_TEST((queue.awaitFinished(0s) && queue.awaitIdle(-1s)));
+    queue.put({1, 1s});
+    BOOST_TEST((!queue.awaitFinished(1ms) && queue.awaitIdle(0s)));
+    ManualClock::advance(1s);
+    BOOST_TEST(!queue.awaitIdle(1ms));
+    auto lease = queue.takeLease();
+    BOOST_TEST((!queue.awaitFinished(0s) && !queue.awaitIdle(0s)));
+
+    auto timedOut =
+        blocked(queue, [&, end = ManualClock::now() + 1s] { return queue.awaitIdle(end); });
+    ManualClock::advance(1s);
+    BOOST_TEST(!timedOut.get());
+    std::array waits{blocked(queue, [&] { return queue.awaitFinished(1h); }),
+                     blocked(queue, [&] { return queue.awaitIdle(1h); }),
+                     blocked(queue, [&] { return queue.awaitFinished(1h); })};
+    lease.reset();
+    for (auto& wait : waits) BOOST_TEST(wait.get());
+}
+
+#ifdef __cpp_lib_jthread
+BOOST_AUTO_TEST_CASE(a_stop_request_beats_the_two_waits) {
+    ManualQueue queue;
+    std::stop_source source;
+    source.request_stop();
+    BOOST_TEST(!queue.awaitFinished(1h, source.get_token()));
+    BOOST_TEST(!queue.awaitIdle(1h, source.get_token()));
+}
+#endif
+
+BOOST_AUTO_TEST_CASE(a_crawl_ends_when_its_last_job_has_added_no_more) {
+    SteadyQueue queue;
+    std::atomic<int> visited = 0;
+    auto const work = [&] {
+        while (auto const page = queue.takeLease()) {
+            ++visited;
+            for (int i = 0; i < 2 && page->value > 0; ++i) queue.put({page->value - 1, 10us});
+        }
+    };
+    queue.put({8, 0s});
+    std::array const workers{Call(work), Call(work), Call(work)};
+    BOOST_TEST(queue.awaitFinished(patience));
+    BOOST_TEST(visited == 511);
+    queue.close();
+}
+
+BOOST_AUTO_TEST_CASE(advancing_and_awaiting_idleness_is_exact_with_real_workers) {
+    ManualQueue queue;
+    std::atomic<int> runs = 0;
+    auto const work = [&] {
+        while (auto lease = queue.takeLease()) ++runs, lease.retry(1s);
+    };
+    for (int id = 0; id < 5; ++id) queue.put({id, 1s});
+    std::array const workers{Call(work), Call(work), Call(work)};
+    for (int step = 1; step <= 100; ++step) {
+        ManualClock::advance(1s);
+        BOOST_TEST(queue.awaitIdle(patience));
+        BOOST_TEST(runs == 5 * step);
+    }
+    queue.halt();
 }

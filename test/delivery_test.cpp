@@ -152,3 +152,11 @@ BOOST_AUTO_TEST_CASE(a_nan_time_is_refused_and_changes_nothing) {
     BOOST_CHECK_THROW(queue.reschedule(handle, notANumber), std::invalid_argument);
     BOOST_TEST(pollAll(queue) == Values{1});
 }
+
+BOOST_AUTO_TEST_CASE(a_negative_limit_drains_nothing) {
+    ManualQueue queue;
+    queue.put({1, 0s});
+    std::vector<Item> out;
+    BOOST_TEST(queue.drainTo(out, -1) + queue.drainTo(out, std::ptrdiff_t{-5}) == 0U);
+    BOOST_TEST(queue.drainTo(out, unbounded) == 1U);
+}

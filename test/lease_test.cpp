@@ -117,3 +117,73 @@ BOOST_AUTO_TEST_CASE(workers_retry_through_a_small_queue_that_is_closed_under_th
     }
     BOOST_TEST(std::count(finished.begin(), finished.end(), 1) == 2000);
 }
+
+BOOST_AUTO_TEST_CASE(poll_lease_waits_no_longer_than_it_is_told) {
+    ManualQueue queue;
+    queue.put({1, 1s});
+    BOOST_TEST((!queue.pollLease() && !queue.pollLease(1ms)));
+    BOOST_CHECK_THROW((void)queue.pollLease(notANumber), std::invalid_argument);
+    auto waiting = blocked(queue, [&] { return queue.pollLease(1h); });
+    ManualClock::advance(1s);
+    waiting.get().retry();
+    BOOST_TEST(valueOf(queue.pollLease()) == 1);
+}
+
+BOOST_AUTO_TEST_CASE(a_handle_outlives_retries_but_finds_nothing_during_a_lease) {
+    ManualQueue queue;
+    Handle const handle = queue.put({1, 0s});
+    for (int i = 0; i < 3; ++i) {
+        auto lease = queue.takeLease();
+        BOOST_TEST((!queue.remove(handle) && !queue.reschedule(handle, 1h)));
+        lease.retry();
+    }
+    BOOST_TEST(valueOf(queue.remove(handle)) == 1);
+}
+
+BOOST_AUTO_TEST_CASE(cancel_destroys_a_queued_element_outside_the_lock) {
+    DelayQueue<Timed<std::shared_ptr<void>>> queue;
+    Handle handle;
+    std::optional<bool> cancelledAgain;
+    handle = queue.put({onDestruction([&] { cancelledAgain = queue.cancel(handle); }), 1h});
+    BOOST_TEST(queue.cancel(handle));
+    BOOST_CHECK(cancelledAgain == false);
+    BOOST_TEST((queue.empty() && !queue.cancel(handle) && !queue.cancel({})));
+}
+
+BOOST_AUTO_TEST_CASE(cancel_leaves_the_worker_alone_and_refuses_its_retry) {
+    ManualQueue queue({.capacity = 1});
+    Handle const handle = queue.put({1, 0s});
+    auto lease = queue.takeLease();
+    Item const before = *lease;
+    BOOST_TEST(!lease.isCancelled());
+    BOOST_TEST((queue.cancel(handle) && !queue.cancel(handle) && lease.isCancelled()));
+    BOOST_TEST((!lease.retry() && !lease.retry(1s)));
+    BOOST_CHECK(*lease == before);
+    BOOST_TEST((queue.empty() && queue.remainingCapacity() == 0));
+
+    lease.reset();
+    BOOST_TEST((!lease && !lease.isCancelled()));
+    queue.put({2, 0s}); // in the same slot
+    lease = queue.takeLease();
+    BOOST_TEST((!queue.cancel(handle) && !lease.isCancelled()));
+}
+
+BOOST_AUTO_TEST_CASE(a_worker_that_resets_its_lease_does_not_wait_for_itself) {
+    ManualQueue queue;
+    queue.put({1, 0s});
+    queue.close();
+    Call worker([&] {
+        int count = 0;
+        for (ManualQueue::Lease lease; (lease = queue.takeLease()); lease.reset()) ++count;
+        return count;
+    });
+    BOOST_TEST(worker.get() == 1);
+}
+
+BOOST_AUTO_TEST_CASE(stats_are_of_one_moment) {
+    ManualQueue queue;
+    BOOST_CHECK(queue.stats() == ManualQueue::Stats());
+    for (int const seconds : {-2, -1, 5}) queue.put({seconds, seconds * 1s});
+    auto const lease = queue.takeLease();
+    BOOST_CHECK(queue.stats() == (ManualQueue::Stats{2, 1, -1s}));
+}

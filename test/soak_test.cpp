@@ -32,6 +32,9 @@ using Random = std::minstd_rand;
 
 class Soak {
 public:
+    explicit Soak(nanoseconds tolerance)
+        : queue({.capacity = capacity, .tolerance = tolerance}, Accounted<Element>(account_)) {}
+
     void produce(std::size_t self, Steady::time_point end) {
         Random random(static_cast<unsigned>(self + 1));
         std::array<Handle, 64> recent;
@@ -56,12 +59,13 @@ public:
     void consume(std::size_t self) {
         Random random(static_cast<unsigned>(self + 1000));
         std::vector<Element> out;
-        for (bool idle = false; !idle || !queue.isDrained(); idle = out.empty()) {
+        for (bool idle = false; !idle || !(queue.isDrained() || queue.isHalted());
+             idle = out.empty()) {
             out.clear();
             auto const keep = [&](auto const& result) {
                 if (result) out.push_back(*result);
             };
-            switch (random() % 5) {
+            switch (random() % 7) {
             case 0:
                 keep(queue.take());
                 break;
@@ -74,8 +78,14 @@ public:
             case 3:
                 queue.drainTo(out, 8);
                 break;
+            case 4:
+                (void)(random() % 2 == 0 ? queue.awaitIdle(20us) : queue.awaitFinished(20us));
+                break;
             default:
-                auto lease = queue.takeLease();
+                auto lease =
+                    random() % 2 == 0 ? queue.takeLease() : queue.pollLease(anyDelay(random));
+                if (lease && random() % 16 == 0)
+                    wrong += !queue.cancel(lease.handle()) || !lease.isCancelled() || lease.retry();
                 if (lease && random() % 4 == 0) lease.retry(anyDelay(random));
                 keep(lease);
             }
@@ -85,6 +95,12 @@ public:
                 depart(element);
             }
         }
+    }
+
+    void saveTheRest() {
+        std::vector<Element> rest;
+        queue.removeAllTo(rest);
+        for (Element const& element : rest) depart(element);
     }
 
     std::size_t bytes() { return lock(queue), account_.bytes; }
@@ -127,6 +143,7 @@ private:
             break;
         case 4:
             wrong += queue.size() > capacity || queue.remainingCapacity() > capacity;
+            if (auto const stats = queue.stats(); stats.queued + stats.leased > capacity) ++wrong;
             break;
         case 5:
             queue.removeAllTo(out);
@@ -157,35 +174,46 @@ private:
         std::vector<std::atomic<std::uint64_t>>(2 * capacity);
 
 public:
-    DelayQueue<Element, Accounted<Element>> queue{{.capacity = capacity},
-                                                  Accounted<Element>(account_)};
+    DelayQueue<Element, Accounted<Element>> queue;
     std::atomic<long long> accepted = 0;
     std::atomic<long long> early = 0;
     std::atomic<long long> wrong = 0;
 };
 
-} // namespace
-
-BOOST_FIXTURE_TEST_CASE(nothing_is_lost_doubled_or_early, Soak) {
-    auto const end = Steady::now() + knob("DELAY_QUEUE_SOAK_SECONDS", 2) * 1s;
+template <class Stop>
+void soakFor(nanoseconds tolerance, Stop stop) {
+    Soak soak(tolerance);
+    auto const end = Steady::now() + knob("DELAY_QUEUE_SOAK_SECONDS", 2) * 500ms;
     std::latch start(std::ptrdiff_t{2} * threadsOfEachKind);
     std::vector<Call<void>> producers;
     std::vector<Call<void>> consumers;
     for (std::size_t i = 0; i < threadsOfEachKind; ++i) {
-        producers.emplace_back([&, i] { start.arrive_and_wait(), produce(i, end); });
-        consumers.emplace_back([&, i] { start.arrive_and_wait(), consume(i); });
+        producers.emplace_back([&, i] { start.arrive_and_wait(), soak.produce(i, end); });
+        consumers.emplace_back([&, i] { start.arrive_and_wait(), soak.consume(i); });
     }
     std::size_t mostBytes = 0;
     for (; Steady::now() < end; std::this_thread::sleep_for(10ms))
-        mostBytes = std::max(mostBytes, bytes());
+        mostBytes = std::max(mostBytes, soak.bytes());
     for (auto& producer : producers) producer.get();
-    queue.close();
+    stop(soak.queue);
     for (auto& consumer : consumers) consumer.get();
+    if (soak.queue.isHalted()) soak.saveTheRest();
 
-    std::cout << accepted << " elements, at most " << mostBytes << " bytes\n";
-    BOOST_TEST(accepted > 0);
-    BOOST_TEST(lost() == 0);
-    BOOST_TEST(wrong == 0);
-    BOOST_TEST(early == 0);
-    BOOST_TEST(mostBytes <= 80 * capacity);
+    std::cout << soak.accepted << " elements, at most " << mostBytes << " bytes\n";
+    BOOST_TEST(soak.accepted > 0);
+    BOOST_TEST(soak.lost() == 0);
+    BOOST_TEST(soak.wrong == 0);
+    BOOST_TEST(soak.early == 0);
+    BOOST_TEST(mostBytes <= 48 * capacity);
+    BOOST_TEST(lock(soak.queue)->store.verify());
+}
+
+} // namespace
+
+BOOST_AUTO_TEST_CASE(a_soak_that_ends_with_a_close_loses_nothing) {
+    soakFor(0ms, [](auto& queue) { queue.close(); });
+}
+
+BOOST_AUTO_TEST_CASE(a_soak_with_a_tolerance_that_ends_with_a_halt_loses_nothing) {
+    soakFor(500us, [](auto& queue) { queue.halt(); });
 }

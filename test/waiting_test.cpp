@@ -290,3 +290,22 @@ BOOST_AUTO_TEST_CASE(a_follower_takes_over_from_an_interrupted_leader) {
 }
 
 #endif
+
+BOOST_AUTO_TEST_CASE(each_tag_has_a_clock_of_its_own) {
+    using Mine = BasicManualClock<struct MyTag>;
+    DelayQueue<Timed<int, Mine>> queue;
+    queue.put({1, 1s});
+    auto take = blockedTake(queue);
+    ManualClock::advance(1h);
+    BOOST_CHECK(queue.nextDelay() == 1s);
+    Mine::advance(1s);
+    BOOST_TEST(take.get() == 1);
+}
+
+BOOST_AUTO_TEST_CASE(a_manual_clock_refuses_to_reach_the_end_of_time) {
+    using Mine = BasicManualClock<struct EndTag>;
+    Mine::advance(nanoseconds::max() - 1ns);
+    BOOST_CHECK_THROW(Mine::advance(1ns), std::overflow_error);
+    BOOST_CHECK_THROW(Mine::advance(std::chrono::hours::max()), std::overflow_error);
+    BOOST_CHECK(Mine::now() == Mine::time_point::max() - 1ns);
+}

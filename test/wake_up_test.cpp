@@ -14,12 +14,17 @@ using namespace test;
 
 namespace {
 
+std::atomic<int> locks;
 std::atomic<int> sleeps;
 std::atomic<int> timedSleeps;
 std::atomic<int> wakeUps;
 std::function<void()> afterSignal;
 
 struct CountingSync : detail::ThreadSync {
+    struct Mutex : detail::Mutex {
+        void lock() { detail::Mutex::lock(), ++locks; }
+    };
+
     class Sleeper final : public detail::Waiter {
     public:
         void wake() noexcept override { beginWake()->finishWake(); }
@@ -134,4 +139,81 @@ BOOST_AUTO_TEST_CASE(timed_on_the_steady_clock_never_polls) {
     queue.add(1, 20ms);
     BOOST_TEST(queue.valueWithin(1h) == 1);
     BOOST_TEST(sleeps <= 4);
+}
+
+BOOST_AUTO_TEST_CASE(clearing_takes_the_lock_twice_however_many_elements_it_destroys) {
+    QueueOn<CountingSync, Timed<std::vector<int>>> queue;
+    for (int i = 0; i < 5000; ++i) queue.put({Values(3), 1h});
+    locks = 0;
+    queue.clear();
+    BOOST_TEST(locks == 2);
+}
+
+BOOST_AUTO_TEST_CASE(a_bad_tolerance_is_refused) {
+    BOOST_CHECK_EXCEPTION(SteadyQueue({.tolerance = -1ns}), std::invalid_argument,
+                          mentions("tolerance"));
+    BOOST_CHECK_EXCEPTION(SteadyQueue({.spin = 1us, .tolerance = 1us}), std::invalid_argument,
+                          mentions("tolerance and spin"));
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(a_tolerance_bounds_the_wake_ups, E, BothKinds) {
+    Counted<E> queue({.tolerance = 20ms});
+    auto const start = Steady::now();
+    for (int i = 0; i < 200; ++i) queue.add(i, i * 500us);
+    for (int i = 0; i < 200; ++i) {
+        auto const element = queue.take();
+        BOOST_CHECK(element.value().deadline <= Steady::now());
+    }
+    BOOST_TEST(sleeps <= (Steady::now() - start) / 20ms + 3);
+}
+
+namespace {
+
+// One element has been served, so the next round is hours away.
+template <class E>
+struct AfterARound : Counted<E> {
+    AfterARound() : Counted<E>({.recheck = 24h, .tolerance = 5h}) {
+        Call take = this->sleepingTake();
+        this->add(0, 1ms);
+        BOOST_TEST(take.get() == 0); // a lone element is not put off
+        BOOST_TEST(!this->poll());
+    }
+};
+
+} // namespace
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(a_tolerance_puts_off_only_those_who_sleep, E, BothKinds) {
+    AfterARound<E> queue;
+    Call take = queue.sleepingTake();
+    for (int const id : {1, 2, 3}) queue.add(id, 0s);
+    BOOST_TEST(valueOf(queue.poll()) == 1);
+    BOOST_TEST(valueOf(queue.take()) == 2);
+    BOOST_TEST(!take.hasReturned());
+    queue.close();
+    BOOST_TEST(take.get() == 3);
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(a_tolerance_does_not_put_off_a_timeout, E, BothKinds) {
+    AfterARound<E> queue;
+    BOOST_TEST(Call([&] { return queue.valueWithin(1ms); }).get() == -1);
+    queue.add(1, 5ms);
+    BOOST_TEST(Call([&] { return queue.valueWithin(10ms); }).get() == 1);
+}
+
+BOOST_AUTO_TEST_CASE(a_tolerance_does_not_put_off_the_followers) {
+    Counted<> queue({.tolerance = 5h});
+    std::array takes{queue.sleepingTake(), queue.sleepingTake(), queue.sleepingTake()};
+    Timed<int> const element(1, 1ms);
+    BOOST_TEST(queue.offerAll(std::array{element, element, element}) == 3U);
+    for (auto& take : takes) BOOST_TEST(take.get() == 1);
+}
+
+BOOST_AUTO_TEST_CASE(a_manual_clock_ignores_the_tolerance) {
+    ManualQueue queue({.tolerance = 5h});
+    for (int const id : {1, 2, 3}) {
+        queue.put({id, 1s});
+        auto take = blockedTake(queue);
+        ManualClock::advance(1s);
+        BOOST_TEST(take.get() == id);
+    }
 }

@@ -82,8 +82,10 @@ public:
     void setRoom(Index count) {
         static_assert(std::has_single_bit(runLength) && 2 * shortRun <= runLength &&
                       runLength < 65536);
-        // Where sorting is cheap, early runs spare consumers the leaves that producers have written.
-        Index const length = HasIntegerDeadline<E> ? std::clamp(count / 64, 2 * shortRun, runLength) : runLength;
+        // Where sorting is cheap, early runs spare consumers the leaves that producers have
+        // written.
+        Index const length =
+            HasIntegerDeadline<E> ? std::clamp(count / 64, 2 * shortRun, runLength) : runLength;
         fresh_.resize((std::min)(count, length), enterAs<Place::fresh>());
         runs_.resize(count > 0 ? (std::max)(count / averageRun, Index{4}) : 0,
                      enterAs<Place::firstOfRun>());

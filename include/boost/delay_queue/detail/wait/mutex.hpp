@@ -44,7 +44,9 @@ private:
         return word_.compare_exchange_strong(expected, held, boost::memory_order_acquire);
     }
 
-    [[nodiscard]] std::uint32_t turns() const noexcept { return turns_.load(std::memory_order_relaxed); }
+    [[nodiscard]] std::uint32_t turns() const noexcept {
+        return turns_.load(std::memory_order_relaxed);
+    }
     void noteTurn() noexcept { turns_.store(turns() + 1, std::memory_order_relaxed); }
 
     // While another thread makes call after call, moving the data between the cores would cost more
