@@ -5,10 +5,9 @@
 
 #include "support/threads.hpp"
 
-#include <memory>
-
 #include <array>
 #include <atomic>
+#include <memory>
 
 using namespace test;
 

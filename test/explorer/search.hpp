@@ -25,7 +25,7 @@ struct Tally {
 
 // The first failing schedule and its fault, or nothing.
 template <class Stage, class Scenario, class Setting>
-std::optional<std::pair<std::string, std::string>> search(Setting setting, Scenario scenario,
+std::optional<std::pair<std::string, std::string>> search(Setting setting, Scenario const& scenario,
                                                           std::string const& replay) {
     Choices choices(replay);
     do {
@@ -47,7 +47,7 @@ std::optional<std::pair<std::string, std::string>> search(Setting setting, Scena
 }
 
 template <class Stage, class Scenario, class Setting>
-void expectNoFault(Setting setting, Scenario scenario) {
+void expectNoFault(Setting setting, Scenario const& scenario) {
     char const* const replay = std::getenv("DELAY_QUEUE_SCHEDULE"); // NOLINT(concurrency-mt-unsafe)
     auto const failure = search<Stage>(setting, scenario, replay != nullptr ? replay : "");
     BOOST_TEST(

@@ -17,8 +17,8 @@
 #include <boost/delay_queue/handle.hpp>
 #include <boost/delay_queue/options.hpp>
 
-#include <algorithm>
 #include <array>
+#include <exception>
 #include <memory>
 #include <optional>
 #include <type_traits>
@@ -114,6 +114,7 @@ public:
             BOOST_RETHROW
         }
         BOOST_CATCH_END
+        std::terminate(); // not reached, which g++ cannot see without exceptions
     }
 
     BOOST_FORCEINLINE std::optional<E> extract(Index index) {

@@ -46,7 +46,9 @@ public:
         } else if (isInOrder) {
             streak_ = (std::min)(streak_ + 1, shortStreak);
             return chain(std::exchange(newest_, index), index);
-        } else if ((streak_ -= 4) <= 0) { // a few strays are put up with
+        } else if (streak_ > 4) { // a few strays are put up with
+            streak_ -= 4;
+        } else {
             closeRun();
         }
         if (fresh_.spareLeaves() == 0) [[unlikely]]

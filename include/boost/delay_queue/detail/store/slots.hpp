@@ -28,15 +28,15 @@ enum class Leaf : std::uint32_t {}; // where an entry stands in its heap
 template <class Allocator, class T>
 using Rebound = typename std::allocator_traits<Allocator>::template rebind_alloc<T>;
 
-// Where a slot's element is: behind another in a run, or as one of these kinds says.
+// Where a slot's element is. Within a run, the kinds up to 7 are bits of the previous slot.
 class Place {
 public:
     static constexpr unsigned leafBits = 28;
-    enum Kind : std::uint8_t { firstOfRun = 8, fresh, out, cancelled, discarded, vacant };
+    enum Kind : std::uint8_t { inRun, firstOfRun = 8, fresh, out, cancelled, discarded, vacant };
     static_assert(maxElements < (Index{firstOfRun} << leafBits) && vacant >> (32 - leafBits) == 0);
 
     Place(Kind kind, Leaf leaf = {}) noexcept : bits_(Index{kind} << leafBits | Index(leaf)) {}
-    static Place behind(Index previous) noexcept { return {Kind{}, Leaf{previous}}; }
+    static Place behind(Index previous) noexcept { return {inRun, Leaf{previous}}; }
     bool operator==(Place const&) const = default;
 
     [[nodiscard]] bool is(Kind kind) const noexcept { return bits_ >> leafBits == kind; }

@@ -13,8 +13,8 @@
 #include <boost/delay_queue/detail/wait/wait_list.hpp>
 #include <boost/delay_queue/time.hpp>
 #include <boost/thread/condition_variable.hpp>
+#include <boost/thread/interruption.hpp>
 #include <boost/thread/mutex.hpp>
-#include <boost/thread/thread_only.hpp>
 
 #include <atomic>
 #include <chrono>
