@@ -14,7 +14,9 @@ import java.io.InputStreamReader;
 import java.lang.management.ManagementFactory;
 import java.util.Arrays;
 import java.util.concurrent.*;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.*;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.LongConsumer;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
@@ -111,18 +113,98 @@ public class Peers {
         });
     }
 
-    static String pipeline(int pairs) throws Exception {
+    static double percentile(long[] samples, double share) {
+        Arrays.sort(samples);
+        return samples[(int) (share * samples.length)] / 1e3;
+    }
+
+    static volatile long sink;
+
+    // The shift keeps the compiler from folding steps together.
+    static long work(long state, long steps) {
+        for (long i = 0; i < steps; ++i) state = (state ^ state >>> 32) * 6364136223846793005L + 1;
+        return state;
+    }
+
+    static long stepsFor(long duration) {
+        long fastest = Long.MAX_VALUE;
+        for (int i = 0; i < 50; ++i) {
+            long before = System.nanoTime();
+            sink = work(before, 100_000);
+            fastest = Math.min(fastest, System.nanoTime() - before);
+        }
+        return 100_000 * duration / fastest;
+    }
+
+    static String pipeline(int pairs, int workTime) throws Exception {
         var queue = new DelayQueue<Item>();
-        int share = WORK / pairs;
-        return timed((long) share * pairs, () -> onThreads(2 * pairs, thread -> {
+        int share = (workTime > 0 ? 200_000_000 / (workTime + 300) : WORK) / pairs;
+        long steps = stepsFor(workTime);
+        var offers = new long[share * pairs];
+        String figures = timed(offers.length, () -> onThreads(2 * pairs, thread -> {
             var random = new Random(thread);
+            long state = thread;
             for (int i = 0; i < share; ++i) {
-                if (thread % 2 == 0)
-                    queue.put(new Item(i, System.nanoTime() + random.below(SECOND / 1000)));
-                else
+                if (thread % 2 == 0) {
+                    long now = System.nanoTime();
+                    queue.put(new Item(i, now + random.below(SECOND / 1000)));
+                    if (workTime > 0) offers[thread / 2 * share + i] = System.nanoTime() - now;
+                } else {
                     queue.take();
+                }
+                state = work(state, steps);
             }
+            sink = state;
         }));
+        return figures.replace("}", ", \"p999\": " + percentile(offers, 0.999) + "}");
+    }
+
+    // It counts the CPU time of the threads that offer and take, and not the collector's.
+    static String paced(String peer, int rate, int consumers) throws Exception {
+        long period = SECOND / 100;
+        var late = new long[40 * (rate / 100)];
+        var noted = new AtomicInteger();
+        var cpu = new AtomicLong();
+        Runnable charge = () -> cpu.addAndGet(ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime());
+        LongConsumer note = deadline -> late[noted.getAndIncrement()] = System.nanoTime() - deadline;
+        var queue = new DelayQueue<Item>();
+        var wheel = peer.equals("Netty") ? new HashedWheelTimer(1, TimeUnit.MILLISECONDS) : null;
+        var done = new CountDownLatch(1);
+        long start = System.nanoTime();
+        onThreads(wheel != null ? 1 : consumers + 1, thread -> {
+            if (thread > 0) {
+                for (Item item; (item = queue.take()).value >= 0;) note.accept(item.deadline);
+            } else {
+                var random = new Random(0);
+                for (int batch = 0; batch < 40; ++batch) {
+                    LockSupport.parkNanos(start + batch * period - System.nanoTime());
+                    for (int i = 0; i < rate / 100; ++i) {
+                        long deadline = start + (batch + 2) * period + random.below(period);
+                        if (wheel == null) queue.put(new Item(0, deadline));
+                        else wheel.newTimeout(t -> note.accept(deadline), deadline - System.nanoTime(), NANOSECONDS);
+                    }
+                }
+                for (int i = 0; i < consumers; ++i) queue.put(new Item(-1, start + 42 * period));
+                if (wheel != null) {
+                    wheel.newTimeout(t -> { charge.run(); done.countDown(); }, 32, TimeUnit.MILLISECONDS);
+                    done.await();
+                    wheel.stop();
+                }
+            }
+            charge.run();
+        });
+        return "{\"cpu\": " + (double) cpu.get() / late.length + ", \"median\": " + percentile(late, 0.5)
+            + ", \"p99\": " + percentile(late, 0.99) + "}";
+    }
+
+    static String constantDelay(int size) throws Exception {
+        var queue = new DelayQueue<Item>();
+        for (int i = 0; i < size; ++i) queue.put(new Item(i, i));
+        Numbered replace = steps -> {
+            for (int i = 0; i < steps; ++i) queue.put(new Item(i, queue.take().deadline + size));
+        };
+        replace.run(size);
+        return timed(WORK, () -> replace.run(WORK));
     }
 
     static String lateness(int consumers, boolean busy) throws Exception {
@@ -134,19 +216,18 @@ public class Peers {
             while (!stop.get()) queue.put(new Item(0, later + random.below(SECOND)));
         });
         producer.start();
-        var late = new double[400];
+        var late = new long[400];
         long first = System.nanoTime() + 5_000_000;
         for (int i = 0; i < late.length; ++i) queue.put(new Item(i, first + i * 1_000_000L));
         onThreads(consumers, thread -> {
             for (int i = 0; i < late.length / consumers; ++i) {
                 Item item = queue.take();
-                late[(int) item.value] = (System.nanoTime() - item.deadline) / 1e3;
+                late[(int) item.value] = System.nanoTime() - item.deadline;
             }
         });
         stop.set(true);
         producer.join();
-        Arrays.sort(late);
-        return "{\"median\": " + late[200] + ", \"p99\": " + late[396] + "}";
+        return "{\"median\": " + percentile(late, 0.5) + ", \"p99\": " + percentile(late, 0.99) + "}";
     }
 
     static ScheduledExecutorService executor(String peer) {
@@ -202,12 +283,14 @@ public class Peers {
         return figures;
     }
 
-    static String measure(String peer, String workload, int number) throws Exception {
+    static String measure(String peer, String workload, int number, int second) throws Exception {
         System.gc();
         return switch (workload) {
             case "hold" -> hold(number);
             case "one" -> onePending();
-            case "pipeline" -> pipeline(number);
+            case "pipeline" -> pipeline(number, second);
+            case "paced" -> paced(peer, number, second);
+            case "constant" -> constantDelay(number);
             case "lateness" -> lateness(number, false);
             case "busy" -> lateness(1, true);
             case "cancel" -> cancel(peer, number);
@@ -220,10 +303,13 @@ public class Peers {
         String peer = arguments[0];
         int number = arguments.length > 2 ? Integer.parseInt(arguments[2]) : 0;
         if (peer.equals("ForkJoinPool") && Runtime.version().feature() < 25) return;
-        if (arguments[1].equals("lateness")) pipeline(1); // too few calls to get itself compiled
+        int second = arguments.length > 3 ? Integer.parseInt(arguments[3]) : 0;
+        // These make too few calls to get themselves compiled.
+        if (arguments[1].equals("lateness")) pipeline(1, 0);
+        if (arguments[1].equals("paced")) paced(peer, 500_000, second);
         for (long end = System.nanoTime() + SECOND / 2; System.nanoTime() < end;)
-            measure(peer, arguments[1], number);
+            measure(peer, arguments[1], number, second);
         var input = new BufferedReader(new InputStreamReader(System.in));
-        while (input.readLine() != null) System.out.println(measure(peer, arguments[1], number));
+        while (input.readLine() != null) System.out.println(measure(peer, arguments[1], number, second));
     }
 }

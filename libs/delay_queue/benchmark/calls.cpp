@@ -75,6 +75,11 @@ private:
             Handle& handle = any();
             handle = queue_.offer(postponed(*queue_.remove(handle)));
         });
+        time("cancel + offer", [&] {
+            Handle& handle = any();
+            queue_.cancel(handle);
+            handle = queue_.offer(make(0));
+        });
         time("update", [&] { queue_.update(any(), [&](E& e) { deadlineOf(e) = later({}); }); });
         if constexpr (std::is_same_v<E, Timed<Count>>)
             time("reschedule", [&] { queue_.reschedule(any(), later({})); });
@@ -95,9 +100,15 @@ private:
             deadlineOf(*lease) = later(deadlineOf(*lease));
             lease.retry();
         });
+        time("pollLease + reset + offer", [&] {
+            Count const after = deadlineOf(*queue_.pollLease()).time_since_epoch().count();
+            queue_.put(make(after));
+        });
         time("drainTo + offerAll", [&] { queue_.drainTo(out_, 10), offerAllBack(); }, 10);
         time("peek", [&] { benchmark::DoNotOptimize(queue_.peek()); });
         time("nextDelay", [&] { benchmark::DoNotOptimize(queue_.nextDelay()); });
+        time("stats", [&] { benchmark::DoNotOptimize(queue_.stats()); });
+        time("awaitIdle(0s)", [&] { benchmark::DoNotOptimize(queue_.awaitIdle(0s)); });
         time("size", [&] { benchmark::DoNotOptimize(queue_.size()); });
     }
 

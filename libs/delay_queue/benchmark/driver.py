@@ -87,6 +87,13 @@ def measure_all(selected, repeats, use_java):
     return wanted
 
 
+def beside(row: rows.Row, measured: dict) -> dict[str, list[float]]:
+    """For each further figure, ours and the best peer's."""
+    samples = [s for _, workload, peer in entrants(row) if (s := measured.get(workload, {}).get(peer))]
+    medians = {rows.ALSO[figure]: [statistics.median(one[figure] for one in s) for s in samples] for figure in row.also}
+    return {name: [ours, min(peers)] for name, (ours, *peers) in medians.items()}
+
+
 def summarise(row, measured):
     columns = {}
     for name, workload, peer in entrants(row):
@@ -98,7 +105,7 @@ def summarise(row, measured):
     met = ratio >= (row.target or 0) and ours["median"] <= (row.limit or ours["median"])
     goals = [f"{row.target}x"] * bool(row.target) + [f"<= {row.limit}"] * bool(row.limit)
     return {"group": row.group, "title": row.title, "ours": ours, "peers": columns, "best": best,
-            "ratio": ratio, "target": ", ".join(goals), "met": met}
+            "ratio": ratio, "also": beside(row, measured), "target": ", ".join(goals), "met": met}
 
 
 def number(value):
@@ -114,9 +121,11 @@ def print_table(results):
     for row in results:
         if row["group"] != group:
             group = row["group"]
-            print(f"\n{group:42}{'ours (min-max)':>22}{'ratio':>8}  {'target':20}peers")
+            further = "".join(f" | {name}, ours/best" for name in row["also"])
+            print(f"\n{group}\n{'':42}{'ours (min-max)':>22}{'ratio':>8}  {'target':20}peers{further}")
         verdict = row["target"] + ("" if row["met"] else " MISSED")
         peers = ", ".join(f"{name} {number(f['median'])}" for name, f in row["peers"].items())
+        peers += "".join(f" | {number(ours)}/{number(best)}" for ours, best in row["also"].values())
         print(f"{row['title']:42}{with_spread(row['ours']):>22}{row['ratio']:7.2f}x  {verdict:20}{peers}")
 
 

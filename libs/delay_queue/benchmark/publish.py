@@ -9,6 +9,7 @@ import sys
 from itertools import groupby
 from pathlib import Path
 
+import cpu_chart
 from driver import number, with_spread
 
 RESULTS = Path("doc/benchmark/results.json")
@@ -16,12 +17,13 @@ CHARTS = {"Throughput": "throughput.svg", "Lateness": "lateness.svg"}
 
 
 def table(rows):
-    lines = ['[cols="5,4,2,3,7"]', "|===", "|Row |Ours (min-max) |Ratio |Target |Peers", ""]
+    further = "".join(f" |{name[0].upper()}{name[1:]}: ours, best" for name in rows[0]["also"])
+    lines = [f'[cols="5,4,2,6{",3" * len(rows[0]["also"])}"]', "|===", f"|Row |Ours (min-max) |Ratio |Peers{further}", ""]
     for row in rows:
         peers = sorted(row["peers"].items(), key=lambda peer: peer[1]["median"])
-        lines.append(f"|{row['title']} |{with_spread(row['ours'])} |{row['ratio']:.2f}x "
-                     f"|{row['target'].replace('<=', '≤')}{'' if row['met'] else ' *missed*'} |"
-                     + ", ".join(f"{name} {number(figure['median'])}" for name, figure in peers))
+        lines.append(f"|{row['title']} |{with_spread(row['ours'])} |{row['ratio']:.2f}x |"
+                     + ", ".join(f"{name} {number(figure['median'])}" for name, figure in peers)
+                     + "".join(f" |{number(ours)}, {number(best)}" for ours, best in row["also"].values()))
     return lines + ["|===", ""]
 
 
@@ -65,6 +67,7 @@ def main():
             Path("doc/images", image).write_text(chart(group, rows))
             lines += [f"image::{image}[Ours beside the best peer]", ""]
         lines += [f".{group}", *table(rows)]
+    Path("doc/images/cpu.svg").write_text(cpu_chart.draw(report["rows"]))
     if report["calls"]:
         lines += calls_table(report["calls"])
     RESULTS.with_name("tables.adoc").write_text("\n".join(lines))
