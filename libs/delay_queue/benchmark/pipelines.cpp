@@ -8,25 +8,26 @@
 namespace bench {
 namespace {
 
-// Computation that touches no memory.class Work {
+// Computation that touches no memory.
+class Work {
 public:
-explicit Work(Count duration) {
-    Count fastest = std::numeric_limits<Count>::max();
-    for (int i = 0; i < 20; ++i) {
-        Count const before = nowInTicks();
-        (*this)();
-        fastest = std::min(fastest, nowInTicks() - before);
+    explicit Work(Count duration) {
+        Count fastest = std::numeric_limits<Count>::max();
+        for (int i = 0; i < 20; ++i) {
+            Count const before = nowInTicks();
+            (*this)();
+            fastest = std::min(fastest, nowInTicks() - before);
+        }
+        steps_ = steps_ * duration / fastest;
     }
-    steps_ = steps_ * duration / fastest;
-}
 
-void operator()() {
-    for (Count i = 0; i < steps_; ++i) benchmark::DoNotOptimize(random_.below(2));
-}
+    void operator()() {
+        for (Count i = 0; i < steps_; ++i) benchmark::DoNotOptimize(random_.below(2));
+    }
 
 private:
-Count steps_ = 100'000;
-Random random_;
+    Count steps_ = 100'000;
+    Random random_;
 };
 
 // Each element is due within a millisecond. With work, it also times each offer.
