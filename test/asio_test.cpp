@@ -795,12 +795,11 @@ BOOST_AUTO_TEST_CASE(a_soak_of_loops_and_threads_delivers_everything_once_and_ne
         };
         {
             asio::thread_pool pool(3);
-            Executor const shared = asio::make_strand(pool);
-            for (int i = 0; i < 3; ++i) {
-                for (Executor const& own :
-                     {Executor(pool.get_executor()), shared, Executor(asio::make_strand(pool))})
-                    consume(own), produce(own);
-            }
+            // They outlive the threads: TSan cannot follow the fence in an executor's last release.
+            std::vector<Executor> executors(3, pool.get_executor());
+            executors.resize(6, asio::make_strand(pool));
+            while (executors.size() < 9) executors.emplace_back(asio::make_strand(pool));
+            for (Executor const& own : executors) consume(own), produce(own);
             Call const consumer([&] {
                 while (auto lease = queue.takeLease()) work(lease);
             });
