@@ -13,6 +13,10 @@
 #endif
 
 #include <boost/delay_queue.hpp>
+#include <boost/delay_queue/asio.hpp>
+#include <boost/delay_queue/keyed.hpp>
+
+#include <boost/asio/io_context.hpp>
 
 #include <chrono>
 #include <cstdio>
@@ -74,6 +78,30 @@ void useEveryMember(E const& due) {
     CHECK(queue.isClosed() && queue.isHalted() && queue.isDrained());
 }
 
+void useKeys() {
+    using Queue = KeyedDelayQueue<int, std::string>;
+    Queue queue;
+    CHECK(queue.offer(1, "first", 0s) == Queue::Offered::added && queue.takeLease().retry(1h));
+    CHECK(queue.offer(2, "second", 1h) == Queue::Offered::added && queue.cancel(2));
+    std::vector<Timed<std::pair<int, std::string>>> rest;
+    CHECK(queue.contains(1) && queue.removeAllTo(rest) == 1);
+}
+
+void useAnEventLoop() {
+    DelayQueue<Timed<int>> queue;
+    boost::asio::io_context loop;
+    int succeeded = 0;
+    auto const count = [&](auto error, auto result, auto... /*refused*/) {
+        succeeded += !error && result ? 1 : 0;
+    };
+    asyncTake(loop.get_executor(), queue, count);
+    asyncTakeLease(loop.get_executor(), queue, count);
+    asyncPut(loop.get_executor(), queue, Timed(1, 1ms), count);
+    queue.put({2, 1ms});
+    loop.run();
+    CHECK(succeeded == 3);
+}
+
 } // namespace
 
 #ifdef BOOST_NO_EXCEPTIONS
@@ -92,6 +120,8 @@ void boost::throw_exception(std::exception const& error, boost::source_location 
 int main() {
     useEveryMember(Timed<std::string>("due", 0s));
     useEveryMember(std::make_shared<Own>());
+    useKeys();
+    useAnEventLoop();
 
     DelayQueue<Timed<int, ManualClock>> queue;
     CHECK(queue.reschedule(queue.put({1, 1h}), 1.5s));

@@ -102,8 +102,9 @@ configuration() {
         ;;
     qt) # before everything else, in every source
         need qtbase5-dev pkg-config:pkg-config
-        only test//strict_build example doc
-        here cxxflags="$(pkg-config --cflags Qt5Core | sed 's/-I/-isystem /g') -include QtCore/QObject" pch=off
+        only test//strict_build example//example-scheduling
+        here cxxflags="$(pkg-config --cflags Qt5Core | sed 's/-I/-isystem /g') -include QtCore/QObject" \
+            define=QT_NO_VERSION_TAGGING pch=off
         ;;
     no-exceptions-no-rtti) # Boost.Test needs both, so this has its own program
         need clang-14:clang++-14
