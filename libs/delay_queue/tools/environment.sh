@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Tests under unusual compiler flags, a cap on memory, a wall clock that steps, and fork.
+# Tests under unusual compiler flags, a cap on memory, signals, odd clocks, and fork.
 #
 # Copyright 2027 The DelayQueue authors. Distributed under the Boost Software License,
 # Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
@@ -7,7 +7,7 @@
 source libs/delay_queue/tools/common.sh
 
 need_to_test faketime:faketime g++-i686-linux-gnu:i686-linux-gnu-g++
-./run test test//{shared_libraries,out_of_memory,surroundings,fast_math,strict_build}
+./run test test//{shared_libraries,out_of_memory,surroundings,harsh_system,fast_math,strict_build}
 
 # Where size_t has 32 bits, other conversions narrow.
 i686-linux-gnu-g++ -std=c++20 -fsyntax-only -Iinclude ${BOOST_ROOT:+-isystem "$BOOST_ROOT/include"} -Werror \
