@@ -65,8 +65,8 @@ struct Key<E> {
 
 enum class Turn : std::uint32_t {}; // rises with each arrival, so that equals keep their order
 
-// A turn above a slot, so that comparing two tags compares their turns. A *blank* stands for no
-// element. It has a turn later than any real one, which names the leaf that was vacated before it.
+// A slot, with a turn in the high bits, so that tags compare by turn. A *blank* fills a vacant
+// leaf. Its turn is later than any real one, and also links it to the next vacant leaf.
 struct Tag {
     static constexpr Turn firstBlankTurn{~Index{0} << Place::leafBits};
 
@@ -100,7 +100,7 @@ struct Entry {
             Key<E> const newer{
                 detail::ifLess(tag.bits, other.tag.bits * isReal, other.key.value, key.value)};
             std::uint64_t const stays = (newer < older) != (tag.bits < other.tag.bits);
-            key = {detail::ifLess(stays, isReal, other.key.value, key.value)}; // only if 0 < 1
+            key = {detail::ifLess(stays, isReal, other.key.value, key.value)}; // !stays && isReal
             tag.bits = detail::ifLess(stays, isReal, other.tag.bits, tag.bits);
         }
     }

@@ -17,7 +17,6 @@
 #include <boost/delay_queue/detail/store/radix_sort.hpp>
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cstddef>
 #include <span>
@@ -26,9 +25,10 @@
 
 namespace boost::delay_queue::detail {
 
-// Leaf i is node width_ + i, the parent of node n is n / 2, and node 0 holds the top. Whatever a
-// user's `<` says, an entry in an inner node is also in one of its children, so a climb from its
-// leaf finds every copy. Only integer keys are left behind. Only resize() allocates.
+// Leaf i is node width_ + i and the parent of node n is n / 2, up to root_. Node 0 holds the top,
+// and is always up to date. Whatever a user's `<` says, an entry in an inner node is also in one of
+// its children, so a climb from its leaf finds every copy. Only an entry with an integer key may
+// linger there after it has left. Only resize() allocates.
 //
 // Whenever a slot is given a leaf, `enter(slot, leaf)` is told, and returns its key.
 template <class E, class Allocator>
@@ -46,7 +46,7 @@ public:
     [[nodiscard]] Entry<E> top() const noexcept { return at(0); }
     Tag operator[](Leaf leaf) const noexcept { return tags_[nodeOf(leaf)]; }
 
-    // The firsts of `count` equal parts of the heap. The next few tops are among them.
+    // The firsts of `count` equal parts, up to size(). The next few tops are among them.
     [[nodiscard]] auto nearTop(Index count) const noexcept {
         return std::span(&tags_[root_ * count], count);
     }
@@ -54,7 +54,7 @@ public:
     template <class Enter>
     BOOST_FORCEINLINE void push(Index slot, Enter enter) noexcept {
         if (usedTurns_ > turns - width_) [[unlikely]]
-            repack(&tags_[width_], enter);
+            repack(&tags_[width_], enter); // the turns have run out
         add(slot, enter);
     }
 
@@ -78,17 +78,15 @@ public:
     template <class F>
     void drain(F f) noexcept {
         if constexpr (HasIntegerDeadline<E>) {
-            for (Index from = width_, to = width_; to < width_ + size_; ++from)
-                set(to, at(from)), to += tags_[from].isBlank() ? 0U : 1U;
+            for (Index from = width_, to = width_; to < width_ + size_; ++from) {
+                set(to, at(from)); // closes the gaps, and then the inner nodes are scratch
+                to += tags_[from].isBlank() ? 0U : 1U;
+            }
             for (Tag const tag : detail::radixSort(keys_.data(), tags_.data(), width_, size_))
                 f(tag.slot());
             clear();
         } else {
-            for (std::array<Index, 128> batch{}; size_ > 0;) { // so that waits for slots overlap
-                std::span const next(batch.data(), (std::min<std::size_t>)(size_, batch.size()));
-                for (Index& slot : next) slot = tags_[0].slot(), erase(leafOf(tags_[0]));
-                for (Index const slot : next) f(slot);
-            }
+            for (; size_ > 0; erase(leafOf(tags_[0]))) f(tags_[0].slot());
         }
     }
 
@@ -102,7 +100,7 @@ public:
         Vector<Leaf>(width / 4, Leaf(), changed_.get_allocator()).swap(changed_);
         keys_.swap(keys);
         tags_.swap(tags);
-        root_ = width;
+        root_ = width; // no inner node is in use
         repack(tags.data() + std::exchange(width_, width), enter);
     }
 
@@ -149,7 +147,7 @@ private:
         Leaf const leaf = size_++ < usedLeaves_
                               ? std::exchange(vacated_, (*this)[vacated_].nextVacant())
                               : addLeaf();
-        usedTurns_ += (Index(leaf) - usedTurns_) & (width_ - 1);
+        usedTurns_ += (Index(leaf) - usedTurns_) & (width_ - 1); // the next that names this leaf
         Entry<E> entry{enter(slot, leaf), Tag::of(Turn{firstTurn_ + usedTurns_++}, slot)};
         setLazily(leaf, entry);
         entry.keepFirst(top());

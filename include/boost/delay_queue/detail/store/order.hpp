@@ -41,13 +41,13 @@ public:
         bool const isInOrder = newest_ == noSlot || !isBefore(slot, slots_[newest_]);
         if (!isOpen_) {
             newest_ = index;
-            streak_ = (streak_ + 1) * int{isInOrder};
-            if (streak_ >= shortStreak && tryToOpenRun()) return;
+            streak_ = (streak_ + 1) * int{isInOrder}; // back to 0 without a branch
+            if (streak_ >= streakToOpen && tryToOpenRun()) return;
         } else if (isInOrder) {
-            streak_ = (std::min)(streak_ + 1, shortStreak);
+            streak_ = (std::min)(streak_ + 1, streakToOpen);
             return chain(std::exchange(newest_, index), index);
-        } else if (streak_ > 4) { // a few strays are put up with
-            streak_ -= 4;
+        } else if (streak_ > costOfStray) {
+            streak_ -= costOfStray;
         } else {
             closeRun();
         }
@@ -82,10 +82,8 @@ public:
 
     // For `count` elements, a power of two or none.
     void setRoom(Index count) {
-        static_assert(std::has_single_bit(runLength) && 2 * shortRun <= runLength &&
-                      runLength < 65536);
-        // Where sorting is cheap, early runs spare consumers the leaves that producers have
-        // written.
+        // Where sorting is cheap, fresh_ stays a small part of the queue. Consumers then mostly
+        // read runs_, which is not in a producer's cache.
         Index const length =
             HasIntegerDeadline<E> ? std::clamp(count / 64, 2 * shortRun, runLength) : runLength;
         fresh_.resize((std::min)(count, length), enterAs<Place::fresh>());
@@ -116,13 +114,15 @@ public:
 
 private:
     static constexpr Index turns = Heap<E, Allocator>::turns; // each heap has its own range
-    static constexpr int shortStreak = 32;
-    static constexpr int longStreak = 4096;
+    static constexpr int streakToOpen = 32;
+    static constexpr int streakToMerge = 4096; // to open a run when runs_ is full
+    static constexpr int costOfStray = 4;
 
     // runs_ has a leaf for so many elements. When it is full, three runs in four are short.
     static constexpr Index averageRun = 128;
     static constexpr Index shortRun = 4 * averageRun;
     static_assert(std::has_single_bit(averageRun) && std::has_single_bit(turns));
+    static_assert(std::has_single_bit(runLength) && 2 * shortRun <= runLength && runLength < 65536);
     static_assert(maxElements / averageRun < Index{1} << Place::leafBits);
     static_assert(maxElements / averageRun < turns && 2 * turns <= Index(Tag::firstBlankTurn));
 
@@ -150,19 +150,21 @@ private:
         if (next != noSlot) slots_[next].place = Place::behind(previous);
     }
 
-    // With newest_ as its only element. A merge has to be earned by a long streak.
+    // With newest_ as its only element. That takes a leaf, and another for what is fresh.
     BOOST_NOINLINE bool tryToOpenRun() noexcept {
-        if (runs_.spareLeaves() < 2 && streak_ < longStreak) return false;
+        if (runs_.spareLeaves() < 2 && streak_ < streakToMerge) return false;
         Index const first = newest_;
         if (fresh_.size() > 0) spill();
         addRun(first);
-        newest_ = first, streak_ = shortStreak, isOpen_ = true;
-        return findHead(), true;
+        newest_ = first, streak_ = streakToOpen, isOpen_ = true;
+        findHead();
+        return true;
     }
 
     void closeRun() noexcept { newest_ = noSlot, streak_ = 0, isOpen_ = false; }
 
     // An open run can go on from its previous element unless a stray might equal what comes next.
+    // If it empties, the streak is kept, so that the next arrival opens another.
     void forgetNewest(Place place) noexcept {
         if (isOpen_ && fresh_.size() > 0) return closeRun();
         isOpen_ = isOpen_ && place.isBehind();
@@ -184,22 +186,28 @@ private:
         runs_.push(first, enterAs<Place::firstOfRun>());
     }
 
-    // Runs thin out as their elements leave, and this keeps their number bounded. For equals to
-    // stay in order, the two have consecutive turns. Half of such pairs are short.
-    BOOST_NOINLINE void mergeTwoRuns() noexcept {
+    // Two short runs with consecutive turns. While runs_ is full, half of such pairs are short.
+    std::array<Leaf, 2> findShortNeighbours() noexcept {
         auto const isShort = [this](Leaf leaf) {
             Index index = runs_[leaf].slot();
             for (Index n = 0; n < shortRun && index != noSlot; ++n) index = slots_[index].nextInRun;
             return index == noSlot;
         };
-        Leaf older{};
-        Leaf newer{};
-        while (runs_[newer].turn() <= runs_[older].turn() || !isShort(older) || !isShort(newer)) {
-            older = newer = Leaf{(probe_ += 0x9E3779B1) % runs_.size()}; // scatters over all leaves
-            auto const lag = [&](Leaf leaf) { return runs_[leaf].bits - runs_[older].bits - 1; };
-            for (Index i = 0; i < runs_.size(); ++i)
-                newer = lag(Leaf{i}) < lag(newer) ? Leaf{i} : newer;
+        while (true) {
+            Leaf const older{(probe_ += 0x9E3779B1) % runs_.size()}; // scatters over all leaves
+            Leaf newer = older;
+            for (Index i = 0; i < runs_.size(); ++i) {
+                Tag const tag = runs_[Leaf{i}];
+                if (tag > runs_[older] && (newer == older || tag < runs_[newer])) newer = Leaf{i};
+            }
+            if (newer != older && isShort(older) && isShort(newer)) return {older, newer};
         }
+    }
+
+    // Runs thin out as their elements leave, and this keeps their number bounded. Merging
+    // neighbours keeps equals in order. They are sorted in fresh_, which is empty.
+    BOOST_NOINLINE void mergeTwoRuns() noexcept {
+        auto const [older, newer] = findShortNeighbours();
         for (Leaf const leaf : {older, newer}) {
             for (Index i = runs_[leaf].slot(); i != noSlot;
                  i = std::exchange(slots_[i].nextInRun, noSlot))
@@ -215,25 +223,26 @@ private:
     // page stalls the processor; in a batch, the stalls overlap. By the time that it is needed the
     // processor has forgotten the page, so the runs that are about to lead are fetched again.
     void prefetchLater(Index index) noexcept {
-        if (runs_.size() < 64) return slots_.prefetch(index);
-        wanted_[wantedCount_++ % wanted_.size()] = index;
-        if (wantedCount_ % wanted_.size() != 0) return;
-        for (Index const wanted : wanted_) slots_.prefetch(wanted);
-        for (Tag const first : runs_.nearTop(32)) {
+        constexpr Index manyRuns = 64;
+        if (runs_.size() < manyRuns) return slots_.prefetch(index);
+        toFetch_[fetchCount_++ % toFetch_.size()] = index;
+        if (fetchCount_ % toFetch_.size() != 0) return;
+        for (Index const slot : toFetch_) slots_.prefetch(slot);
+        for (Tag const first : runs_.nearTop(manyRuns / 2)) {
             if (slots_.exists(first.slot())) slots_.prefetch(slots_[first.slot()].nextInRun);
         }
     }
 
     Index head_ = noSlot;
     Index newest_ = noSlot; // the last of the open run, or else the last arrival if it is queued
-    int streak_ = 0;        // how many have lately arrived in order
+    int streak_ = 0;        // arrivals in order; the strays of an open run use it up
     bool isOpen_ = false;
     Heap<E, Allocator> fresh_;
     Heap<E, Allocator> runs_;
     Slots<E, Allocator> const& slots_;
     Index probe_ = 0;
-    Index wantedCount_ = 0;
-    std::array<Index, 16> wanted_{};
+    Index fetchCount_ = 0;
+    std::array<Index, 16> toFetch_{};
 };
 
 } // namespace boost::delay_queue::detail

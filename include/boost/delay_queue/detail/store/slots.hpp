@@ -28,7 +28,8 @@ enum class Leaf : std::uint32_t {}; // where an entry stands in its heap
 template <class Allocator, class T>
 using Rebound = typename std::allocator_traits<Allocator>::template rebind_alloc<T>;
 
-// Where a slot's element is. Within a run, the kinds up to 7 are bits of the previous slot.
+// Where a slot's element is: a kind and a leaf or, within a run, the number of the previous slot.
+// Those numbers are below 2^31, so they cannot be mistaken for the kinds from 8 on.
 class Place {
 public:
     static constexpr unsigned leafBits = 28;
@@ -62,7 +63,7 @@ struct Slot {
     union {
         Index nextInRun = noSlot;
         Index nextVacant;
-        Index discardedFrom; // its own number
+        Index ownIndex; // once discarded
     };
     Place place = Place::vacant;
     union {
@@ -122,7 +123,7 @@ public:
 
     // The first slot with a queued element for which `wanted(index, element)` holds, or noSlot.
     template <class Predicate>
-    Index findQueued(Predicate wanted) const {
+    Index findIf(Predicate wanted) const {
         for (Index first = 0; first / stride < chunks_.size(); first += stride) {
             for (Index index = first, left = chunks_[first / stride].used; left > 0; ++index) {
                 Slot<E> const& slot = (*this)[index];
@@ -208,7 +209,7 @@ private:
     }
 
     Index firstVacant_ = noSlot;
-    Index listed_ = 0;
+    Index listed_ = 0; // the list has the vacancies below this number, and grows a chunk at a time
     Index used_ = 0;
     std::vector<Chunk, Rebound<Allocator, Chunk>> chunks_;
 };

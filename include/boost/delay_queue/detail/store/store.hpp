@@ -63,13 +63,13 @@ public:
     // Visits queued slots, in no particular order, until `wanted(index, element)` is true.
     template <class Predicate>
     [[nodiscard]] Index findIf(Predicate wanted) const {
-        return slots_.findQueued(wanted);
+        return slots_.findIf(wanted);
     }
 
     // `visit(index, element)` may take out and release the slot that it is given.
     template <class Visitor>
     void forEach(Visitor visit) const {
-        slots_.findQueued([&](Index i, E const& element) { return visit(i, element), false; });
+        slots_.findIf([&](Index i, E const& element) { return visit(i, element), false; });
     }
 
     template <class Source>
@@ -115,7 +115,7 @@ public:
 
     void discard(Index index, Discards<E>& discards) noexcept {
         slots_[index].place = Place::discarded;
-        slots_[index].discardedFrom = index;
+        slots_[index].ownIndex = index;
         slots_[index].nextDiscarded = std::exchange(discards.first, &slots_[index]);
     }
 
@@ -124,7 +124,7 @@ public:
 
     void release(Discards<E> discards) noexcept {
         for (Slot<E>* slot = discards.first; slot != nullptr; slot = slot->nextDiscarded)
-            slots_.release(slot->discardedFrom);
+            slots_.release(slot->ownIndex);
     }
 
     void reserve(std::size_t count) {

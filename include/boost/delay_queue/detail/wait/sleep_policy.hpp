@@ -26,8 +26,8 @@ class Lead {
 public:
     static constexpr std::chrono::microseconds longest{100};
 
-    // The least recent overshoot, so that few sleeps end too soon and have to spin. If most were
-    // far longer than any lead, the thread's timer is meant to be coarse, and is left so.
+    // The shortest of the recent overshoots, so that few sleeps end too soon and have to spin. If
+    // most were far longer than any lead, the thread's timer is meant to be coarse, and is left so.
     [[nodiscard]] std::chrono::nanoseconds get() const noexcept {
         auto const isCoarse = [](auto overshoot) { return overshoot > 2 * longest; };
         if (std::count_if(recent_.begin(), recent_.end(), isCoarse) > 4) return {};
