@@ -14,6 +14,7 @@
 #include <boost/asio/co_spawn.hpp>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/io_context_strand.hpp>
+#include <boost/asio/redirect_error.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <boost/asio/strand.hpp>
 #include <boost/asio/thread_pool.hpp>
@@ -350,6 +351,20 @@ BOOST_AUTO_TEST_CASE(an_operation_on_a_legacy_strand_ends_with_its_context) {
     BOOST_TEST(!hasWaiters(queue));
 }
 
+BOOST_AUTO_TEST_CASE(operations_that_are_started_as_a_context_shuts_down_end_with_it) {
+    SteadyQueue queue;
+    queue.put({1, 1h});
+    Executor const own = executor();
+    auto const whenDropped = [](auto f) { return [_ = onDestruction(f)](auto&&...) {}; };
+    auto const third = [&] { asyncTake(own, queue, record()); };
+    auto const second = [&] { asio::post(own, whenDropped(third)); };
+    auto const first = [&] { asyncTake(own, queue, whenDropped(second)); };
+    waitOn(queue);
+    asio::post(own, whenDropped(first));
+    context.reset();
+    BOOST_TEST((seen.empty() && !hasWaiters(queue)));
+}
+
 BOOST_AUTO_TEST_CASE(an_exception_leaves_run_and_the_element_stays) {
     DelayQueue<Scripted> queue;
     int failures = 1;
@@ -683,6 +698,24 @@ BOOST_AUTO_TEST_CASE(any_of_the_waiting_operations_can_be_cancelled_by_any_type)
     }
 }
 
+BOOST_AUTO_TEST_CASE(a_burst_of_cancellations_wakes_no_herd) {
+    SteadyQueue queue;
+    queue.put({0, 1h});
+    std::vector<asio::cancellation_signal> sources(1000);
+    for (int i = 0; i < 5000; ++i) asyncTakeLease(asio::make_strand(*context), queue, record());
+    for (auto& source : sources)
+        asyncTakeLease(asio::make_strand(*context), queue,
+                       asio::bind_cancellation_slot(source.slot(), record()));
+    context->poll();
+    for (auto& source : sources) source.emit(asio::cancellation_type::terminal);
+    queue.put({1, 0s});
+    BOOST_TEST(context->poll() <= sources.size() + 100);
+    BOOST_TEST(std::ranges::count(seen, aborted) == 1000);
+    BOOST_TEST(std::ranges::count(seen, 1) == 1);
+    queue.halt();
+    run();
+}
+
 BOOST_AUTO_TEST_CASE(a_signal_and_a_context_can_be_destroyed_in_either_order) {
     SteadyQueue queue;
     std::array<std::optional<asio::cancellation_signal>, 2> sources;
@@ -707,6 +740,11 @@ BOOST_AUTO_TEST_CASE(an_executors_default_token_is_used) {
         auto lease = co_await asyncTakeLease(own, queue);
         lease.retry(1ms);
         seen.push_back(valueOf(co_await asyncTake(own, queue)));
+        queue.close();
+        error_code error;
+        auto const [none, back] = co_await asyncPut(
+            queue, Timed(2, 0s), asio::redirect_error(asio::use_awaitable, error));
+        BOOST_TEST((!error && !none && valueOf(back) == 2));
     };
     auto done = asio::co_spawn(*context, relay, asio::use_future);
     context->run();

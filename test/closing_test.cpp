@@ -3,6 +3,7 @@
 // Copyright 2027 The DelayQueue authors. Distributed under the Boost Software License,
 // Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
 
+#include "support/elements.hpp"
 #include "support/threads.hpp"
 
 #include <array>
@@ -137,6 +138,26 @@ BOOST_AUTO_TEST_CASE(the_two_waits_tell_due_and_leased_from_merely_queued) {
 }
 
 #ifdef __cpp_lib_jthread
+BOOST_AUTO_TEST_CASE(a_stop_request_never_waits_for_get_delay) {
+    for (int const nthCall : {1, 2, 3}) {
+        DelayQueue<Scripted> queue;
+        std::stop_source source;
+        std::atomic<int> countdown = 0;
+        auto const delay = [&] {
+            if (--countdown == 0) Call([&] { source.request_stop(); }).get();
+            return 0ns;
+        };
+        queue.put({1, delay});
+        auto lease = queue.takeLease();
+        auto const take = blocked(queue, [&] { (void)queue.take(source.get_token()); });
+        auto idle = blocked(queue, [&] { return queue.awaitIdle(1h); });
+        countdown = nthCall;
+        lease.retry();
+        queue.halt();
+        BOOST_TEST(idle.get());
+    }
+}
+
 BOOST_AUTO_TEST_CASE(a_stop_request_beats_the_two_waits) {
     ManualQueue queue;
     std::stop_source source;

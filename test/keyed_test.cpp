@@ -502,6 +502,35 @@ using Hooks = KeyedDelayQueue<std::shared_ptr<void>, std::shared_ptr<void>, Manu
 
 } // namespace
 
+BOOST_AUTO_TEST_CASE(a_vector_loses_no_move_only_value_when_the_copy_of_a_key_throws) {
+    static int copiesLeft = 0;
+    struct Key {
+        explicit Key(int value) : id(value) {}
+        Key(Key const& other) : id(other.id) {
+            if (copiesLeft-- == 0) throw std::bad_alloc();
+        }
+        bool operator==(Key const&) const = default;
+        int id;
+    };
+    auto const hash = [](Key const& key) { return std::size_t(key.id); };
+    for (int copies = 0; copies < 20; ++copies) {
+        copiesLeft = -1;
+        KeyedDelayQueue<Key, std::unique_ptr<int>, ManualClock, decltype(hash)> queue;
+        for (int const id : {1, 2, 4}) (void)queue.offer(Key(id), std::make_unique<int>(id), 0s);
+        std::vector<Timed<std::pair<Key, std::unique_ptr<int>>, ManualClock>> saved;
+        copiesLeft = copies;
+        try {
+            queue.removeAllTo(saved);
+        } catch (std::bad_alloc const&) {
+            BOOST_TEST(saved.size() < 3U);
+        }
+        int sum = 0;
+        for (auto const& element : saved) sum += element.value.second ? *element.value.second : 0;
+        while (auto const lease = queue.pollLease()) sum += lease.value() ? *lease.value() : 0;
+        BOOST_TEST(sum == 7);
+    }
+}
+
 BOOST_AUTO_TEST_CASE(a_value_that_offers_its_own_key_as_it_dies_is_set_aside) {
     Hooks queue({.capacity = 1});
     auto offered = Hooks::Offered::refused;

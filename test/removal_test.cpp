@@ -82,6 +82,21 @@ BOOST_AUTO_TEST_CASE(an_updated_element_goes_behind_its_equals) {
     BOOST_TEST(pollAll(queue) == (Values{2, 3}));
 }
 
+BOOST_AUTO_TEST_CASE(a_pointer_that_a_container_takes_before_it_throws_leaves_no_null_behind) {
+    using Pointer = std::unique_ptr<Job<>>;
+    struct Greedy : std::vector<Pointer> {
+        void push_back(Pointer&& job) {
+            emplace_back(std::move(job));
+            throw std::length_error("full");
+        }
+    } container;
+    DelayQueue<Pointer> queue;
+    for (int const id : {1, 2}) queue.put(std::make_unique<Job<>>(id, 0s));
+    BOOST_CHECK_THROW(queue.drainTo(container), std::length_error);
+    BOOST_TEST(container.at(0)->value == 1);
+    BOOST_TEST(pollAll(queue) == Values{2});
+}
+
 BOOST_AUTO_TEST_CASE(a_change_that_throws_is_reordered_as_far_as_it_got) {
     DelayQueue<Job<>> queue;
     queue.put({1, 0s});

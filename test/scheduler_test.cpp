@@ -42,6 +42,24 @@ BOOST_AUTO_TEST_CASE(a_result_may_be_a_container_of_move_only_values) {
     BOOST_TEST(future.get().size() == 2U);
 }
 
+BOOST_AUTO_TEST_CASE(only_one_copy_of_a_future_gets_a_move_only_result) {
+    struct Slow {
+        Slow() = default;
+        Slow(Slow&& /*other*/) noexcept { std::this_thread::sleep_for(5ms); }
+    };
+    auto const future = scheduler.schedule([] { return Slow(); }, 0s);
+    scheduler.runDue();
+    auto const gets = [copy = future]() mutable {
+        try {
+            return copy.get(), true;
+        } catch (std::future_error const&) {
+            return false;
+        }
+    };
+    std::array calls{Call(gets), Call(gets)};
+    BOOST_TEST(calls[0].get() != calls[1].get());
+}
+
 BOOST_AUTO_TEST_CASE(a_handler_may_return_nothing) {
     Scheduler tolerant(0, [&](std::exception_ptr const&) { ++errors; });
     tolerant.scheduleAtFixedRate([] { throw std::range_error("task"); }, 1s, 1s);
@@ -245,6 +263,12 @@ BOOST_AUTO_TEST_CASE(a_pass_makes_missed_runs_and_leaves_new_tasks_in_order) {
     BOOST_TEST((scheduler.runDue() == 3U && order.empty()));
     BOOST_TEST(scheduler.runDue() == 3U);
     BOOST_TEST(order == (Values{1, 2, 3}));
+}
+
+BOOST_AUTO_TEST_CASE(a_pass_makes_missed_runs_on_a_real_clock_too) {
+    example::Scheduler<> real(0);
+    real.scheduleAtFixedRate([] {}, Steady::now() - 10ms, 1ms);
+    BOOST_TEST(real.runDue() >= 11U);
 }
 
 BOOST_AUTO_TEST_CASE(a_pass_ends_when_its_task_schedules_through_another_scheduler) {

@@ -101,6 +101,14 @@ BOOST_AUTO_TEST_CASE(advancing_the_manual_clock_wakes_every_queue) {
     BOOST_TEST(two.get() == 2);
 }
 
+BOOST_AUTO_TEST_CASE(the_manual_clock_also_wakes_a_queue_of_pointers_to_timed) {
+    DelayQueue<std::unique_ptr<Item>> queue(noRecheck);
+    queue.put(std::make_unique<Item>(1, 1h));
+    auto take = blockedTake(queue);
+    ManualClock::advance(1h);
+    BOOST_TEST(take.get() == 1);
+}
+
 BOOST_AUTO_TEST_CASE(a_users_delay_is_read_again_every_recheck) {
     DelayQueue<Scripted> queue({.recheck = 1ms});
     std::atomic<nanoseconds> delay = nanoseconds(1h);

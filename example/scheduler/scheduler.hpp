@@ -147,7 +147,7 @@ struct Core : Monitor {
         ~Runner() { innermost = outer; }
 
         Core const* core;
-        TimePoint passLimit = TimePoint::min(); // a worker makes no passes
+        TimePoint passEnd = TimePoint::min(); // a worker makes no passes
         dq::BasicLease<Element> lease{};
         std::vector<std::shared_ptr<TimedJob>> putOff{}; // to the end of time, until the pass ends
         Runner* outer = std::exchange(innermost, this);
@@ -188,11 +188,12 @@ struct Core : Monitor {
     }
 
     bool retry(TimedJob& job, dq::BasicLease<Element>& lease) {
-        job.due = job.next(job.due, Clock::now());
+        TimePoint const due = job.due = job.next(job.due, Clock::now());
         std::lock_guard const lock(mutex); // or else a shutdown could slip in, and miss the task
         if (queue.isClosed() || !job.change(running, scheduled)) return false;
-        // A missed run goes behind what is already due, so that it starves nobody.
-        lease.retry(std::max(job.due.load(), Clock::now()));
+        // A missed run goes behind what is already due, so that it starves nobody, but stays in its
+        // pass.
+        lease.retry(due <= innermost->passEnd ? innermost->passEnd : std::max(due, Clock::now()));
         return true;
     }
 
@@ -207,7 +208,7 @@ struct Core : Monitor {
                 if (run(runner.lease)) ++runs;
             limit = std::min(next(), end); // while what is put off is still out of the way
             for (auto const& job : runner.putOff) queue.reschedule(job->handle, job->due.load());
-            if (runner.passLimit >= end) return runs;
+            if (runner.passEnd >= end) return runs;
             if (auto const now = Clock::now(); now < limit) advance(dq::toNanoseconds(limit - now));
         }
     }
@@ -268,6 +269,7 @@ public:
         if (state() == failed) std::rethrow_exception(job_->error);
         if constexpr (!std::is_void_v<R>) {
             if constexpr (std::copy_constructible<R> && !detail::HoldsMoveOnly<R>) return **result_;
+            std::lock_guard const lock(job_->mutex); // a copy of this future may ask too
             if (!*result_) throw std::future_error(std::future_errc::future_already_retrieved);
             return *std::exchange(*result_, std::nullopt);
         }
@@ -416,9 +418,8 @@ private:
         job->due = std::max(dq::toDeadline<Clock>(when), TimePoint());
 
         // A pass that ran what its own tasks schedule might never end.
-        auto* const runner = core_->ownRunner();
-        bool const isPutOff = runner && job->due.load() <= runner->passLimit;
-        if (isPutOff) runner->putOff.push_back(job);
+        bool const isPutOff = core_->ownRunner() && job->due.load() <= core_->ownRunner()->passEnd;
+        if (isPutOff) core_->ownRunner()->putOff.push_back(job);
         job->handle = core_->queue.offer({job, isPutOff ? TimePoint::max() : job->due.load()});
         if (!job->handle) throw QueueClosed();
         return {job->result, std::move(job)};

@@ -257,6 +257,10 @@ public:
             leases.reserve(locked.stats().queued);
             while (auto head = locked.leaseHead()) leases.push_back({*this, std::move(head)});
         }
+        // A vector that grew would move its pairs, and lose their values if a key's copy threw.
+        if constexpr (!std::is_nothrow_move_constructible_v<Key> &&
+                      requires { container.reserve(1); })
+            container.reserve(container.size() + leases.size());
         for (Lease& lease : leases) {
             detail::appendTo(container, lease.key(), lease.value(), lease.element_->deadline);
             lease.reset();

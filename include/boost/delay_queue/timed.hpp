@@ -6,6 +6,7 @@
 #ifndef BOOST_DELAY_QUEUE_TIMED_HPP
 #define BOOST_DELAY_QUEUE_TIMED_HPP
 
+#include <boost/delay_queue/delayed.hpp>
 #include <boost/delay_queue/time.hpp>
 
 #include <chrono>
@@ -84,7 +85,7 @@ struct ClockOfElement<Timed<T, Clock>> {
 };
 
 template <class E>
-using ClockOf = typename ClockOfElement<E>::type;
+using ClockOf = typename ClockOfElement<Subject<E>>::type;
 
 template <class E, class Clock>
 concept TimedOn = TimedElement<E> && std::same_as<typename E::clock, Clock>;

@@ -113,9 +113,14 @@ configuration() {
         here "$(using clang : 14 : clang++-14)" toolset=clang
         ;;
     newest-gcc-boost1.91) newest_gcc cxxflags=-std=c++23 ;;
-    asio-tsan-boost1.91)
+    asio-sanitizers)
         only test//asio_test
         newest_gcc thread-sanitizer=norecover
+        newest_gcc address-sanitizer=norecover undefined-sanitizer=norecover
+        ;;
+    asio-ts-executors)
+        only test//strict_build example//example-event_loop
+        here define=BOOST_ASIO_USE_TS_EXECUTOR_AS_DEFAULT
         ;;
     boost-tree) in_tree old ;;
     newest-boost-tree) in_tree newest ;;
@@ -163,8 +168,8 @@ configuration() {
 }
 
 all=(gcc12-c++23 no-interruptions thread-v5-no-int128 clang14 gcc14 qt no-exceptions-no-rtti
-    newest-gcc-boost1.91 asio-tsan-boost1.91 boost-tree newest-boost-tree newest-boost-install
-    newest-clang-libc++ no-stop-token x86-32 musl macos aarch64 windows)
+    newest-gcc-boost1.91 asio-sanitizers asio-ts-executors boost-tree newest-boost-tree
+    newest-boost-install newest-clang-libc++ no-stop-token x86-32 musl macos aarch64 windows)
 names=()
 targets=()
 for argument; do

@@ -110,7 +110,8 @@ public:
         } removal{*this, index};
         BOOST_TRY { return receive(std::move_if_noexcept(store()[index])); }
         BOOST_CATCH(...) {
-            removal.index = noSlot;
+            if (detail::isOrderable(store()[index]))
+                removal.index = noSlot; // not if it was emptied
             BOOST_RETHROW
         }
         BOOST_CATCH_END
@@ -264,12 +265,16 @@ private:
     // Restores the invariant of the wait lists.
     BOOST_NOINLINE void unlockAndWake() const noexcept {
         auto& s = state();
+        // A wake-up that has begun holds its sleeper's mutex, so getDelay() is asked before any.
+        bool const isIdleNews = isNews<Idle>(s.idleMoments, [&] { return s.isIdle(); });
+        bool const isFinishNews =
+            isNews<Finished>(s.finishedMoments, [&] { return s.isFinished(); });
         std::array const woken{
             concernsConsumers() ? wake<DueHead>([&] { return s.deferred(s.alarm(DueHead())); })
                                 : nullptr,
             wake<FreePlace>([&] { return s.alarm(FreePlace()); }),
-            wakeForMoment<Finished>(s.finishedMoments, [&] { return s.isFinished(); }),
-            wakeForMoment<Idle>(s.idleMoments, [&] { return s.isIdle(); })};
+            wake<Finished>([&] { return s.nowIf(isFinishNews || s.isStranded()); }),
+            wake<Idle>([&] { return s.nowIf(isIdleNews); })};
         core_.mutex_.unlock();
         for (Waiter* const waiter : woken) {
             if (waiter != nullptr) waiter->finishWake();
@@ -282,14 +287,12 @@ private:
             [&] { return detail::orIfItThrows(alarm, Alarm{atOnce}).wake; });
     }
 
-    // Counts this moment if it is one. A new leader may have seen an earlier one, so it is woken.
+    // Counts this moment if it is one. A new leader may have seen an earlier one.
     template <class Goal, class Holds>
-    [[nodiscard]] Waiter* wakeForMoment(std::uint64_t& moments, Holds holds) const noexcept {
-        if (!isAwaited<Goal>()) return nullptr;
-        Goal const goal{moments};
-        if (detail::orIfItThrows(holds, false)) ++moments;
-        return wake<Goal>(
-            [&] { return mayOversleep_[Goal::list] ? Alarm{atOnce} : state().alarm(goal); });
+    [[nodiscard]] bool isNews(std::uint64_t& moments, Holds holds) const noexcept {
+        auto const counts = [&] { return holds() && ++moments != 0; };
+        return isAwaited<Goal>() &&
+               (detail::orIfItThrows(counts, true) || mayOversleep_[Goal::list]);
     }
 
     Core& core_;

@@ -38,6 +38,7 @@ struct State {
     [[nodiscard]] bool isHalted() const noexcept { return phase == Phase::halted; }
     [[nodiscard]] bool isDrained() const noexcept { return isClosed() && placesTaken() == 0; }
     [[nodiscard]] bool isFinished() const noexcept { return placesTaken() == 0; }
+    [[nodiscard]] bool isStranded() const noexcept { return isHalted() && leases == 0; }
     [[nodiscard]] bool isIdle() { return leases == 0 && dueHead() == noSlot; }
 
     // The element that is delivered next, due or not; or noSlot.
@@ -47,6 +48,8 @@ struct State {
     [[nodiscard]] std::chrono::nanoseconds delayOf(Index index) const {
         return delay_queue::toNanoseconds(detail::subject(store[index]).getDelay());
     }
+
+    static Alarm nowIf(bool isReached) noexcept { return {isReached ? atOnce : never}; }
 
     // When a goal will be reached, if nobody changes the queue.
 
@@ -62,7 +65,7 @@ struct State {
     }
 
     [[nodiscard]] Alarm alarm(Finished goal) const noexcept {
-        return nowIf(hasBeen(goal) || (isHalted() && leases == 0));
+        return nowIf(hasBeen(goal) || isStranded());
     }
 
     [[nodiscard]] Alarm alarm(Idle goal) {
@@ -106,8 +109,6 @@ struct State {
     std::uint64_t idleMoments = 0;
 
 private:
-    static Alarm nowIf(bool isReached) noexcept { return {isReached ? atOnce : never}; }
-
     BOOST_FORCEINLINE Alarm alarmOf(Index index) {
         if constexpr (TimedOn<E, Instant::clock>) {
             // This clock never goes back, so an old reading is enough to prove a deadline passed.

@@ -113,10 +113,11 @@ public:
     template <class Ready>
     bool remove(Member& member, Ready ready) noexcept {
         std::lock_guard const lock(mutex_);
+        bool const wasDismissed = !member.is_linked(); // then nobody is waiting for its answer
         takeOut(member);
         if (--size_ == 0)
             disarm();
-        else if (!isAbandoned_)
+        else if (!isAbandoned_ && !wasDismissed)
             expect(ready);
         return size_ == 0;
     }
@@ -134,7 +135,8 @@ public:
     // Calls whoever should be called, and sets the timer for the rest.
     void proceed() {
         std::exception_ptr failure;
-        while (Member* const member = next()) {
+        Instant const now = Sync::now(); // read once, so that this calls at most one stand-in
+        while (Member* const member = next(now)) {
             BOOST_TRY { member->call(false); }
             BOOST_CATCH(...) { failure = std::current_exception(); }
             BOOST_CATCH_END
@@ -157,7 +159,6 @@ public:
     void abandon() noexcept override {
         std::lock_guard const lock(mutex_);
         isAbandoned_ = true;
-        due_ = atOnce;
         ring();
     }
 
@@ -171,10 +172,9 @@ public:
         std::unique_lock lock(mutex_);
         disarm();
         isClosed_ = true;
-        idle_.splice(idle_.end(), dismissed_);
         for (Member& member : called_) idle_.splice(idle_.end(), member.behind_);
-        for (; !idle_.empty(); lock.lock()) {
-            Member& member = idle_.front();
+        for (; !(idle_.empty() && dismissed_.empty()); lock.lock()) {
+            Member& member = (idle_.empty() ? dismissed_ : idle_).front();
             lock.unlock();
             member.destroy();
         }
@@ -197,13 +197,13 @@ private:
     }
 
     // The member to call, or else null once the timer is set.
-    Member* next() noexcept {
+    Member* next(Instant now) noexcept {
         std::lock_guard const lock(mutex_);
         if (isClosed_) return nullptr;
-        if (!dismissed_.empty()) return noteCall(dismissed_.front());
+        if (!dismissed_.empty()) return letGo(dismissed_.front());
         while (!idle_.empty()) {
             Member& first = idle_.front();
-            Instant const now = Sync::now();
+            if (isAbandoned_) return letGo(first);
             if (due_ > now) {
                 // A timer for a stand-in is seldom needed, so it is cheaper to leave it too early.
                 bool const isSet =
@@ -213,11 +213,18 @@ private:
                 return noteCall(first);
             }
             if (queueBehindACall(first)) continue;
-            if (!isAbandoned_) due_ = now + grace / static_cast<std::int64_t>(called_.size() + 1);
+            due_ = now + grace / static_cast<std::int64_t>(called_.size() + 1);
             return noteCall(first);
         }
         disarm();
         return nullptr;
+    }
+
+    // A call that expects no answer.
+    Member* letGo(Member& member) noexcept {
+        takeOut(member);
+        member.isCalled_ = true;
+        return &member;
     }
 
     Member* noteCall(Member& member) noexcept {
@@ -270,7 +277,7 @@ private:
             if (turn != turn_) return;
             armedFor_.reset();
         }
-        if (Member* const member = next())
+        if (Member* const member = next(Sync::now()))
             detail::doBoth([member] { member->call(true); }, [this] { proceed(); });
     }
 

@@ -177,6 +177,7 @@ private:
     bool wait(Transaction& transaction) {
         if (group_ == nullptr) {
             error_ = detail::errorFrom([&] { findGroup(transaction); });
+            if (group_ == nullptr && !error_) error_ = asio::error::operation_aborted;
             if (error_) return false;
             transaction.leave(Goal(), *this);
             work_.emplace(executor_);
@@ -185,9 +186,11 @@ private:
         return true;
     }
 
+    // There is none in a context that is shutting down, since nothing would destroy its members.
     void findGroup(Transaction& transaction) {
         asio::execution_context& context = detail::contextOf(loop());
         pool_ = &asio::use_service<Pool>(context);
+        if (pool_->isShutDown()) return;
         group_ = static_cast<Group*>(transaction->waitLists[Goal::list].leaderOf(&context));
         if (group_ != nullptr) return;
         group_ = &pool_->acquire();

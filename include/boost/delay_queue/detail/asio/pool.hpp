@@ -38,8 +38,12 @@ public:
         unused_.push_back(&group);
     }
 
+    // Asio shuts a context down only when no other thread is using it.
+    [[nodiscard]] bool isShutDown() const noexcept { return isShutDown_; }
+
 private:
     void shutdown() override {
+        isShutDown_ = true;
         for (auto& group : all_) group.close();
     }
 
@@ -49,6 +53,7 @@ private:
         unused_.push_back(&all_.emplace_back(context()));
     }
 
+    bool isShutDown_ = false;
     typename Sync::Mutex mutex_;
     std::list<Group<Sync, Clock>> all_;
     std::vector<Group<Sync, Clock>*> unused_;

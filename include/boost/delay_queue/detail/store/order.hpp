@@ -82,6 +82,8 @@ public:
 
     // For `count` elements, a power of two or none.
     void setRoom(Index count) {
+        static_assert(std::has_single_bit(runLength)); // here, where E is complete
+        static_assert(2 * shortRun <= runLength && runLength < 65536);
         // Where sorting is cheap, fresh_ stays a small part of the queue. Consumers then mostly
         // read runs_, which is not in a producer's cache.
         Index const length =
@@ -122,7 +124,6 @@ private:
     static constexpr Index averageRun = 128;
     static constexpr Index shortRun = 4 * averageRun;
     static_assert(std::has_single_bit(averageRun) && std::has_single_bit(turns));
-    static_assert(std::has_single_bit(runLength) && 2 * shortRun <= runLength && runLength < 65536);
     static_assert(maxElements / averageRun < Index{1} << Place::leafBits);
     static_assert(maxElements / averageRun < turns && 2 * turns <= Index(Tag::firstBlankTurn));
 
