@@ -54,6 +54,18 @@ BOOST_AUTO_TEST_CASE(only_a_sparse_wake_up_is_aimed_early) {
     BOOST_CHECK(pace.runningFrom(never, start, {}) == never);
 }
 
+BOOST_AUTO_TEST_CASE(a_gap_in_a_dense_stream_is_not_sparse_but_a_quiet_spell_is) {
+    for (auto const gap : {200us, 400us}) {
+        detail::Pace pace;
+        for (int left = 100; left >= 0; --left) {
+            pace.beginRoundIfTime(start - left * gap, {});
+            pace.endRound();
+        }
+        BOOST_TEST((pace.runningFrom(start + 1ms, start, {}) == never) == (gap == 200us));
+        BOOST_CHECK(pace.runningFrom(start + 7ms, start, {}) == start + 7ms);
+    }
+}
+
 BOOST_AUTO_TEST_CASE(spin_applies_at_any_rate) {
     Options const options{.spin = 20us};
     BOOST_CHECK(afterARound(options).runningFrom(start + 50us, start, options) == start + 30us);

@@ -11,6 +11,7 @@
 #define BOOST_DELAY_QUEUE_TEST_EXPLORER_EXPLORER_HPP
 
 #include <boost/context/fiber.hpp>
+#include <boost/context/pooled_fixedsize_stack.hpp>
 #include <boost/delay_queue/detail/wait/alarm.hpp>
 
 #include <algorithm>
@@ -179,7 +180,8 @@ private:
 
     void resume(Thread& thread) {
         if (!thread.fiber) {
-            thread.fiber = {std::allocator_arg, Stacks(), [&thread](boost::context::fiber&& back) {
+            thread.fiber = {std::allocator_arg, Stacks(stacks),
+                            [&thread](boost::context::fiber&& back) {
                                 thread.back = std::move(back);
                                 thread.body();
                                 thread.finished = true;
@@ -191,7 +193,8 @@ private:
         running_ = nullptr;
     }
 
-    using Stacks = boost::context::fixedsize_stack;
+    using Stacks = boost::context::pooled_fixedsize_stack;
+    static inline Stacks const stacks; // copies share its pool
 
     Choices& choices_;
     int bound_;

@@ -62,7 +62,8 @@ public:
     void beginRoundIfTime(Instant now, Options const& options) {
         if (inRound_ || now < nextRound_) return;
         inRound_ = true;
-        lastRound_ = now;
+        // Each round uses up a share of time, so a chance gap in a dense stream is not sparse.
+        sparseFrom_ = std::clamp(sparseFrom_, now, now + 15 * sparse) + sparse;
         if (options.tolerance.count() > 0)
             nextRound_ = delay_queue::deadlineAfter(now, options.tolerance);
     }
@@ -75,12 +76,12 @@ public:
     [[nodiscard]] Instant runningFrom(Instant due, Instant now, Options const& options) const {
         if (due == never) return never;
         if (options.spin.count() > 0) return delay_queue::deadlineAfter(due, -options.spin);
-        bool const alone = due > nextRound_ && due >= lastRound_ + sparse;
+        bool const alone = due > nextRound_ && due >= sparseFrom_;
         return alone && due > now + 2 * Lead::longest ? due : never;
     }
 
 private:
-    Instant lastRound_ = atOnce;
+    Instant sparseFrom_ = atOnce;
     Instant nextRound_ = atOnce;
     bool inRound_ = false;
 };
