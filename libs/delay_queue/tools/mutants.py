@@ -45,7 +45,7 @@ MUTANTS = [
     ("handing the followers on", "detail/wait/wait_list.hpp",
      "successor.followers_.swap(waiter.followers_);", "", "waiting"),
     ("the leader's alarm", "detail/wait/wait_list.hpp", "leads_ ? (std::min)(ready, timeout) : timeout",
-     "(std::min)((std::max)(ready, never), timeout)", "closing"),
+     "(std::min)((std::max)(ready, never), timeout)", "waiting"),
     ("a leader for each event loop", "detail/wait/wait_list.hpp",
      "leader.runner_ == runner", "leader.runner_ == runner || true", "schedules"),
     ("waking on a stop request", "detail/wait/await.hpp", "[&sleeper] { sleeper.wake(); }", "[] {}", "waiting"),
