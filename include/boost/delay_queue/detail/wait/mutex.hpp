@@ -44,23 +44,29 @@ private:
         return word_.compare_exchange_strong(expected, held, boost::memory_order_acquire);
     }
 
+    [[nodiscard]] bool isHeld() const noexcept {
+        return word_.load(boost::memory_order_relaxed) != vacant;
+    }
+
     [[nodiscard]] std::uint32_t turns() const noexcept {
         return turns_.load(std::memory_order_relaxed);
     }
     void noteTurn() noexcept { turns_.store(turns() + 1, std::memory_order_relaxed); }
 
     // While another thread makes call after call, moving the data between the cores would cost more
-    // than the calls do. So it is left a few microseconds in which to keep the data in its cache.
+    // than the calls do. So it would if one call outlasts the pause, which mostly means that such
+    // moves are slow. That thread is left a few microseconds in which to keep the data in its
+    // cache.
     void standBack(int attempt) const noexcept {
         std::uint32_t const before = turns();
-        Machine::pause(4);
-        if (attempt < 4 && turns() - before >= 2) Machine::pause(128);
+        Machine::pause(8);
+        if (attempt < 4 && (turns() - before >= 2 || isHeld())) Machine::pause(128);
     }
 
     BOOST_NOINLINE void lockContended() noexcept {
         for (int attempt = 0; attempt < Machine::attempts; ++attempt) {
             standBack(attempt);
-            if (word_.load(boost::memory_order_relaxed) == vacant && tryLock()) return;
+            if (!isHeld() && tryLock()) return;
         }
         while (word_.exchange(wanted, boost::memory_order_acquire) != vacant)
             word_.wait(wanted, boost::memory_order_relaxed);
