@@ -69,6 +69,8 @@ public:
         if (--size_ == 0) usedLeaves_ = usedTurns_ = 0;
     }
 
+    BOOST_FORCEINLINE void eraseTop() noexcept { erase(leafOf(tags_[0])); }
+
     void clear() noexcept {
         for (Index i = 0; i < usedLeaves_; ++i) set(width_ + i, {});
         restart();
@@ -86,7 +88,7 @@ public:
                 f(tag.slot());
             clear();
         } else {
-            for (; size_ > 0; erase(leafOf(tags_[0]))) f(tags_[0].slot());
+            for (; size_ > 0; eraseTop()) f(tags_[0].slot());
         }
     }
 

@@ -38,12 +38,11 @@ public:
     // Puts an element behind its equals.
     BOOST_FORCEINLINE void add(Index index, Slot<E>& slot) noexcept {
         slot.nextInRun = noSlot;
-        bool const isInOrder = newest_ == noSlot || !isBefore(slot, slots_[newest_]);
         if (!isOpen_) {
+            streak_ = (streak_ + 1) & -int{isInOrder(slot)}; // back to 0 without a branch
             newest_ = index;
-            streak_ = (streak_ + 1) * int{isInOrder}; // back to 0 without a branch
             if (streak_ >= streakToOpen && tryToOpenRun()) return;
-        } else if (isInOrder) {
+        } else if (isInOrder(slot)) {
             streak_ = (std::min)(streak_ + 1, streakToOpen);
             return chain(std::exchange(newest_, index), index);
         } else if (streak_ > costOfStray) {
@@ -60,7 +59,9 @@ public:
     BOOST_FORCEINLINE void remove(Index index, Slot<E> const& slot) noexcept {
         Place const place = slot.place;
         if (index == newest_) forgetNewest(place);
-        if (place.is(Place::fresh)) {
+        if (index == fresh_.top().tag.slot()) { // its leaf is known without waiting for its slot
+            fresh_.eraseTop();
+        } else if (place.is(Place::fresh)) {
             fresh_.erase(place.leaf());
         } else if (place.isBehind()) {
             return chain(place.previous(), slot.nextInRun);
@@ -129,6 +130,10 @@ private:
 
     BOOST_FORCEINLINE static bool isBefore(Slot<E> const& a, Slot<E> const& b) noexcept {
         return Key<E>::of(a.element) < Key<E>::of(b.element);
+    }
+
+    [[nodiscard]] BOOST_FORCEINLINE bool isInOrder(Slot<E> const& arrival) const noexcept {
+        return newest_ == noSlot || !isBefore(arrival, slots_[newest_]);
     }
 
     template <Place::Kind Kind>
