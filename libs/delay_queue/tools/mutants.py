@@ -48,7 +48,7 @@ MUTANTS = [
      "(std::min)((std::max)(ready, never), timeout)", "waiting"),
     ("a leader for each event loop", "detail/wait/wait_list.hpp",
      "leader.runner_ == runner", "leader.runner_ == runner || true", "schedules"),
-    ("waking on a stop request", "detail/wait/await.hpp", "[&sleeper] { sleeper.wake(); }", "[] {}", "waiting"),
+    ("waking on a stop request", "detail/wait/stop.hpp", "{ sleeper.wake(); }", "{}", "waiting"),
     ("waking for the elements' manual clock", "detail/wait/await.hpp",
      "AdvanceListener<typename Transaction::Clock> const onElementsClock(sleeper);", "", "lease"),
     ("waking for a timeout's manual clock", "detail/wait/await.hpp",

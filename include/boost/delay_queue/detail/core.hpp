@@ -48,9 +48,12 @@ public:
     Core& operator=(Core const&) = delete;
 
     ~Core() {
-        Transaction(*this).abandonWaiters();
-        // The destructor of an element may offer another.
-        while (Transaction(*this)->store.size() > 0) Transaction(*this).clear();
+        for (bool again = true; again;) { // the destructor of an element may offer another
+            Transaction transaction(*this);
+            transaction.abandonWaiters();
+            again = transaction->store.size() > 0;
+            transaction.clear();
+        }
     }
 
     [[nodiscard]] Options const& options() const noexcept { return state_.options; }

@@ -10,7 +10,8 @@
 
 #include <concepts>
 #include <cstddef>
-#include <ranges>
+#include <iterator>
+#include <span>
 #include <type_traits>
 #include <utility>
 
@@ -33,12 +34,17 @@ concept ContainerOf =
     std::same_as<typename C::value_type, E> &&
     requires(C& container, E& element) { container.push_back(std::move_if_noexcept(element)); };
 
+// Ranges are described by what <iterator> and <span> declare, since <ranges> is slow to compile.
+template <class R>
+using IteratorOf = decltype(std::ranges::begin(std::declval<R&>()));
+
 // An rvalue view or span does not own its elements, so being an rvalue is not enough.
 template <class R>
-concept OwningRvalue = !std::is_lvalue_reference_v<R> && !std::ranges::view<std::remove_cv_t<R>> &&
-                       !std::ranges::borrowed_range<R>;
+concept OwningRvalue =
+    !std::is_lvalue_reference_v<R> && !std::ranges::enable_view<std::remove_cvref_t<R>> &&
+    !std::ranges::enable_borrowed_range<std::remove_cvref_t<R>>;
 
-template <class R, class Reference = std::ranges::range_reference_t<R>>
+template <class R, class Reference = std::iter_reference_t<IteratorOf<R>>>
 inline constexpr bool yieldsMovables = !std::is_const_v<std::remove_reference_t<Reference>> &&
                                        (OwningRvalue<R> || !std::is_lvalue_reference_v<Reference>);
 
@@ -46,9 +52,10 @@ template <class R, class E>
 using OfferedAs = std::conditional_t<yieldsMovables<R>, E&&, E const&>;
 
 template <class R, class E>
-concept RangeOf = std::ranges::input_range<R> &&
-                  std::same_as<std::remove_cvref_t<std::ranges::range_reference_t<R>>, E> &&
-                  (yieldsMovables<R> || std::is_copy_constructible_v<E>);
+concept RangeOf =
+    requires(R& range) { std::ranges::end(range); } && std::input_iterator<IteratorOf<R>> &&
+    std::same_as<std::remove_cvref_t<std::iter_reference_t<IteratorOf<R>>>, E> &&
+    (yieldsMovables<R> || std::is_copy_constructible_v<E>);
 
 } // namespace boost::delay_queue::detail
 

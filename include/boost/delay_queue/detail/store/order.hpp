@@ -52,7 +52,7 @@ public:
         }
         if (fresh_.spareLeaves() == 0) [[unlikely]]
             spill();
-        fresh_.push(index, enterAs<Place::fresh>());
+        fresh_.push(index, enterAs(Place::fresh));
         findHead();
     }
 
@@ -69,7 +69,7 @@ public:
             runs_.erase(place.leaf());
         } else {
             prefetchLater(slots_[slot.nextInRun].nextInRun);
-            runs_.replace(place.leaf(), slot.nextInRun, enterAs<Place::firstOfRun>());
+            runs_.replace(place.leaf(), slot.nextInRun, enterAs(Place::firstOfRun));
         }
         findHead();
     }
@@ -89,9 +89,9 @@ public:
         // read runs_, which is not in a producer's cache.
         Index const length =
             HasIntegerDeadline<E> ? std::clamp(count / 64, 2 * shortRun, runLength) : runLength;
-        fresh_.resize((std::min)(count, length), enterAs<Place::fresh>());
+        fresh_.resize((std::min)(count, length), enterAs(Place::fresh));
         runs_.resize(count > 0 ? (std::max)(count / averageRun, Index{4}) : 0,
-                     enterAs<Place::firstOfRun>());
+                     enterAs(Place::firstOfRun));
     }
 
     // Whether `count` elements are in order, each at the place that its slot says.
@@ -136,11 +136,10 @@ private:
         return newest_ == noSlot || !isBefore(arrival, slots_[newest_]);
     }
 
-    template <Place::Kind Kind>
-    [[nodiscard]] auto enterAs() const noexcept {
-        return [this](Index index, Leaf leaf) {
+    [[nodiscard]] auto enterAs(Place::Kind kind) const noexcept {
+        return [this, kind](Index index, Leaf leaf) {
             Slot<E>& slot = slots_[index];
-            slot.place = {Kind, leaf};
+            slot.place = {kind, leaf};
             return Key<E>::of(slot.element);
         };
     }
@@ -189,7 +188,7 @@ private:
     // fresh_ is empty.
     void addRun(Index first) noexcept {
         if (runs_.spareLeaves() == 0) mergeTwoRuns();
-        runs_.push(first, enterAs<Place::firstOfRun>());
+        runs_.push(first, enterAs(Place::firstOfRun));
     }
 
     // Two short runs with consecutive turns. While runs_ is full, half of such pairs are short.
@@ -217,12 +216,12 @@ private:
         for (Leaf const leaf : {older, newer}) {
             for (Index i = runs_[leaf].slot(); i != noSlot;
                  i = std::exchange(slots_[i].nextInRun, noSlot))
-                fresh_.push(i, enterAs<Place::fresh>());
+                fresh_.push(i, enterAs(Place::fresh));
         }
         Index const first = chainFresh();
         bool const isOlderFirst = first == runs_[older].slot();
         runs_.erase(isOlderFirst ? newer : older);
-        runs_.replace(isOlderFirst ? older : newer, first, enterAs<Place::firstOfRun>());
+        runs_.replace(isOlderFirst ? older : newer, first, enterAs(Place::firstOfRun));
     }
 
     // For the slot after the first of a run. Among many runs it is not needed soon, and finding its

@@ -34,8 +34,7 @@ BOOST_NOINLINE bool sleepFor(Transaction& transaction, Goal goal, P deadline,
 
     // These wakers take no lock but the sleeper's, so they can come and go under the queue's.
     typename Sync::Sleeper sleeper;
-    auto const wake = [&sleeper] { sleeper.wake(); };
-    StopCallback<decltype(wake)> const onStop(stop, wake);
+    StopListener const onStop(stop, sleeper);
     AdvanceListener<typename Transaction::Clock> const onElementsClock(sleeper);
     AdvanceListener<typename P::clock> const onTimeoutsClock(sleeper);
 

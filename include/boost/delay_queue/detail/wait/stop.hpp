@@ -6,6 +6,9 @@
 #ifndef BOOST_DELAY_QUEUE_DETAIL_WAIT_STOP_HPP
 #define BOOST_DELAY_QUEUE_DETAIL_WAIT_STOP_HPP
 
+#include <boost/config.hpp>
+#include <boost/delay_queue/detail/wait/wakeable.hpp>
+
 #include <version>
 
 #ifdef __cpp_lib_jthread
@@ -18,8 +21,22 @@ namespace boost::delay_queue::detail {
 
 using StopToken = std::stop_token;
 
-template <class F>
-using StopCallback = std::stop_callback<F>;
+// While it lives, a stop request wakes `sleeper`. It is out of line, which every caller would
+// otherwise pay for in compile time.
+class StopListener {
+public:
+    BOOST_NOINLINE StopListener(StopToken const& stop, Wakeable& sleeper) noexcept
+        : callback_(stop, Wake{sleeper}) {}
+    BOOST_NOINLINE ~StopListener() = default;
+
+private:
+    struct Wake {
+        void operator()() const noexcept { sleeper.wake(); }
+        Wakeable& sleeper;
+    };
+
+    std::stop_callback<Wake> callback_;
+};
 
 #else
 
@@ -27,9 +44,8 @@ struct StopToken {
     static bool stop_requested() noexcept { return false; }
 };
 
-template <class F>
-struct StopCallback {
-    StopCallback(StopToken /*token*/, F /*callback*/) noexcept {}
+struct StopListener {
+    StopListener(StopToken /*stop*/, Wakeable& /*sleeper*/) noexcept {}
 };
 
 #endif

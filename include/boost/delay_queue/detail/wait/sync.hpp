@@ -37,7 +37,8 @@ struct ThreadSync {
     // Where one thread sleeps. Having its own condition variable, it can be woken alone.
     class Sleeper final : public Waiter {
     public:
-        ~Sleeper() override { std::lock_guard const afterFinishWake(mutex_); }
+        BOOST_NOINLINE Sleeper() = default;
+        BOOST_NOINLINE ~Sleeper() override { std::lock_guard const afterFinishWake(mutex_); }
 
         void wake() noexcept override { beginWake()->finishWake(); }
 
@@ -55,7 +56,7 @@ struct ThreadSync {
 
         // Returns at `until`, after wake(), or spuriously. It aims to have the CPU at
         // `runningFrom`, and keeps it from then on.
-        void sleep(Instant until, Instant runningFrom) {
+        BOOST_NOINLINE void sleep(Instant until, Instant runningFrom) {
             thread_local Lead lead;
             bool const aims = runningFrom != never && runningFrom <= until;
             Instant const end = aims ? delay_queue::deadlineAfter(runningFrom, -lead.get()) : until;

@@ -12,7 +12,6 @@
 #include <boost/intrusive/list.hpp>
 
 #include <algorithm>
-#include <functional>
 
 namespace boost::delay_queue::detail {
 
@@ -91,17 +90,7 @@ public:
     // Returns the one, if any, that is owed a finishWake(): only the threads' leader can be.
     template <class Time>
     [[nodiscard]] Waiter* wakeBy(Time time) noexcept {
-        if (std::none_of(leaders_.begin(), leaders_.end(), std::mem_fn(&Waiter::asleep_)))
-            return nullptr;
-        Instant const alarm = time();
-        Waiter* unfinished = nullptr;
-        for (Waiter& leader : leaders_) {
-            if (!leader.asleep_ || alarm >= leader.alarm_) continue;
-            leader.alarm_ = alarm;
-            leader.asleep_ = false;
-            if (Waiter* const begun = leader.beginWake()) unfinished = begun;
-        }
-        return unfinished;
+        return isAnyAsleep() ? wakeSleepersPast(time()) : nullptr;
     }
 
     void abandonAll() noexcept {
@@ -120,6 +109,22 @@ public:
     }
 
 private:
+    [[nodiscard]] bool isAnyAsleep() const noexcept {
+        return std::any_of(leaders_.begin(), leaders_.end(),
+                           [](Waiter const& leader) { return leader.asleep_; });
+    }
+
+    BOOST_NOINLINE Waiter* wakeSleepersPast(Instant alarm) noexcept {
+        Waiter* unfinished = nullptr;
+        for (Waiter& leader : leaders_) {
+            if (!leader.asleep_ || alarm >= leader.alarm_) continue;
+            leader.alarm_ = alarm;
+            leader.asleep_ = false;
+            if (Waiter* const begun = leader.beginWake()) unfinished = begun;
+        }
+        return unfinished;
+    }
+
     Waiter::List leaders_;
 };
 
