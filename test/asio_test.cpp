@@ -481,8 +481,7 @@ BOOST_AUTO_TEST_CASE(puts_wait_for_room_in_the_order_of_their_start) {
 
 BOOST_AUTO_TEST_CASE(a_put_hands_its_element_back_once_the_queue_has_ended) {
     using Queue = std::optional<DelayQueue<std::unique_ptr<Job<>>>>;
-    std::pair<void (*)(Queue&), int> const endings[] = {
-        // NOLINT(modernize-avoid-c-arrays)
+    std::vector<std::pair<void (*)(Queue&), int>> const endings{
         {[](Queue& queue) { queue->close(); }, nothing},
         {[](Queue& queue) { queue->halt(); }, nothing},
         {[](Queue& queue) { queue.reset(); }, aborted}};

@@ -6,7 +6,6 @@
 #include "support/common.hpp"
 
 using namespace test;
-using detail::Alarm;
 using detail::atOnce;
 using detail::Instant;
 using detail::never;

@@ -21,8 +21,10 @@ std::atomic<int> wakeUps;
 std::function<void()> afterSignal;
 
 struct CountingSync : detail::ThreadSync {
-    struct Mutex : detail::Mutex {
-        void lock() { detail::Mutex::lock(), ++locks; }
+    struct Mutex {
+        void lock() { real.lock(), ++locks; }
+        void unlock() noexcept { real.unlock(); }
+        detail::Mutex real;
     };
 
     class Sleeper final : public detail::Waiter {

@@ -8,7 +8,7 @@
 #define slots
 #define signals public
 #define emit
-#define foreach(variable, container) for (variable : container)
+#define foreach(...) for (__VA_ARGS__)
 #define forever for (;;)
 #endif
 

@@ -22,7 +22,7 @@ class ExplorerWord {
 public:
     explicit ExplorerWord(std::uint32_t value) : value_(value) {}
 
-    std::uint32_t load(boost::memory_order /*order*/) { return yield(), value_; }
+    std::uint32_t load(boost::memory_order /*order*/) const { return yield(), value_; }
 
     std::uint32_t exchange(std::uint32_t value, boost::memory_order /*order*/) {
         return yield(), std::exchange(value_, value);

@@ -19,7 +19,10 @@ def draw(rows: list[dict[str, Any]]) -> str:
         by_title = {row["title"]: row for row in rows}
         found = [by_title[f"{kind} {name}/s, 1 consumer"] for name in RATES]
         figures = [row["peers"][row["best"]] if of_peer else row["ours"] for row in found]
-        return [figure["median"] * rate / 1e7 for figure, rate in zip(figures, RATES.values())]
+        return [
+            figure["median"] * rate / 1e7
+            for figure, rate in zip(figures, RATES.values(), strict=True)
+        ]
 
     lines = [
         ("the best blocking peer", "#888", percents("paced", of_peer=True)),
@@ -33,14 +36,18 @@ def draw(rows: list[dict[str, Any]]) -> str:
         return BOTTOM - (BOTTOM - TOP) * percent / most
 
     parts = [text(10, 20, "Share of one core, by deadlines a second, with one consumer")]
-    parts += [text(x, BOTTOM + 20, name, "middle") for x, name in zip(xs, RATES)]
+    parts += [text(x, BOTTOM + 20, name, "middle") for x, name in zip(xs, RATES, strict=True)]
     for percent in range(0, most + 1, 10):
         parts.append(f'<path d="M{LEFT} {y_of(percent):.0f}H{RIGHT}" stroke="#ddd"/>')
         parts.append(text(LEFT - 8, y_of(percent) + 4, f"{percent}%", "end"))
     for place, (name, colour, values) in enumerate(lines):
-        points = " ".join(f"{x:.0f},{y_of(value):.0f}" for x, value in zip(xs, values))
-        parts.append(f'<polyline points="{points}" fill="none" stroke="{colour}" stroke-width="2.5"/>')
+        points = " ".join(f"{x:.0f},{y_of(value):.0f}" for x, value in zip(xs, values, strict=True))
+        parts.append(
+            f'<polyline points="{points}" fill="none" stroke="{colour}" stroke-width="2.5"/>'
+        )
         parts.append(text(RIGHT + 20, TOP + 60 + 24 * place, name, colour=colour))
     size = 'width="760" height="315"'
-    opening = f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="13">'
+    opening = (
+        f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="13">'
+    )
     return "\n".join([opening, f'<rect {size} fill="#fff"/>', *parts, "</svg>\n"])

@@ -36,7 +36,7 @@ namespace boost::delay_queue::detail {
 // It belongs to an executor while it is called, and otherwise to its group. Most never need one,
 // and are in the wait list by themselves only to hear of the queue's destruction.
 template <class Attempt, class Handler, class Fallback>
-class Operation final : public Member, public Waiter {
+class Operation final : public Member, public Waiter { // NOLINT(misc-multiple-inheritance)
     using Core = typename Attempt::Core;
     using Goal = typename Attempt::Goal;
     using Transaction = typename Core::Transaction;
