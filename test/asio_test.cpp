@@ -5,6 +5,7 @@
 
 #include "support/allocator.hpp"
 #include "support/elements.hpp"
+#include "support/on_sync.hpp"
 #include "support/threads.hpp"
 
 #include <boost/delay_queue/asio.hpp>
@@ -698,8 +699,11 @@ BOOST_AUTO_TEST_CASE(any_of_the_waiting_operations_can_be_cancelled_by_any_type)
 }
 
 BOOST_AUTO_TEST_CASE(a_burst_of_cancellations_wakes_no_herd) {
-    SteadyQueue queue;
-    queue.put({0, 1h});
+    struct Frozen : detail::ThreadSync { // so that no stand-in is called, however slow the machine
+        static Steady::time_point now() noexcept { return Steady::time_point::max() - 1h; }
+    };
+    QueueOn<Frozen, Timed<int>> queue;
+    queue.put({0, Frozen::now() + 1s});
     std::vector<asio::cancellation_signal> sources(1000);
     for (int i = 0; i < 5000; ++i) asyncTakeLease(asio::make_strand(*context), queue, record());
     for (auto& source : sources)
@@ -708,7 +712,7 @@ BOOST_AUTO_TEST_CASE(a_burst_of_cancellations_wakes_no_herd) {
     context->poll();
     for (auto& source : sources) source.emit(asio::cancellation_type::terminal);
     queue.put({1, 0s});
-    BOOST_TEST(context->poll() <= sources.size() + 100);
+    BOOST_TEST(context->poll() <= sources.size() + 10);
     BOOST_TEST(std::ranges::count(seen, aborted) == 1000);
     BOOST_TEST(std::ranges::count(seen, 1) == 1);
     queue.halt();
