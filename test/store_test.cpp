@@ -194,7 +194,8 @@ using Store = detail::Store<Item, std::allocator<Item>>;
 template <class E>
 using Order = detail::Order<E, std::allocator<E>>;
 using EachKind = std::tuple<Item, Job<>, LargeJob>;
-static_assert(detail::FitsRegisters<Job<>> && !detail::FitsRegisters<LargeJob>);
+static_assert(detail::FitsRegisters<Job<>> || sizeof(void*) == 4); // there it may have 12 bytes
+static_assert(!detail::FitsRegisters<LargeJob>);
 
 } // namespace
 

@@ -131,5 +131,5 @@ int main() {
     queue.close();
     expectsClosed = true;
     queue.put({2, 0s});
-    CHECK(!"the error reached boost::throw_exception");
+    check(false, "the error reached boost::throw_exception");
 }

@@ -90,8 +90,14 @@ configuration() {
         only test//{waiting,store,delivery,scheduler}_test
         here cxxflags=-std=c++23 variant=release
         ;;
-    no-interruptions) here define=BOOST_THREAD_DONT_PROVIDE_INTERRUPTIONS ;;
-    thread-v5-no-int128) here define=BOOST_THREAD_VERSION=5 cxxflags=-U__SIZEOF_INT128__ ;;
+    no-interruptions)
+        only test//suite
+        here define=BOOST_THREAD_DONT_PROVIDE_INTERRUPTIONS
+        ;;
+    thread-v5-no-int128)
+        only test//suite
+        here define=BOOST_THREAD_VERSION=5 cxxflags=-U__SIZEOF_INT128__
+        ;;
     clang14)
         need clang-14:clang++-14
         here "$(using clang : 14 : clang++-14)" variant=release
@@ -122,7 +128,10 @@ configuration() {
         only test//strict_build example//example-event_loop
         here define=BOOST_ASIO_USE_TS_EXECUTOR_AS_DEFAULT
         ;;
-    boost-tree) in_tree old ;;
+    boost-tree)
+        only test//suite
+        in_tree old
+        ;;
     newest-boost-tree) in_tree newest ;;
     newest-boost-install) install_from_tree ;;
     newest-clang-libc++)
@@ -139,15 +148,17 @@ configuration() {
     x86-32)
         need g++-i686-linux-gnu:i686-linux-gnu-g++
         in_tree newest toolset=gcc-i686 architecture=x86 address-model=32 variant=release link=static \
-            linkflags=-static "$(using gcc : i686 : i686-linux-gnu-g++)"
+            runtime-link=static "$(using gcc : i686 : i686-linux-gnu-g++)"
         ;;
     musl) with_zig x86_64-linux-musl architecture=x86 ;;
     macos)
+        only test//{header-delay_queue,strict_build,waiting_test} example
         with_zig aarch64-macos target-os=darwin architecture=arm abi=aapcs binary-format=mach-o \
             testing.execute=off
         ;;
     aarch64)
         need g++-aarch64-linux-gnu:aarch64-linux-gnu-g++ qemu-user:qemu-aarch64
+        only test//suite
         QEMU_LD_PREFIX=/usr/aarch64-linux-gnu in_tree old toolset=gcc-arm architecture=arm \
             address-model=64 abi=aapcs variant=release link=static testing.launcher=qemu-aarch64 \
             "$(using gcc : arm : aarch64-linux-gnu-g++)"
