@@ -185,19 +185,17 @@ public:
 
     // By value, in linear time and in no particular order.
 
-    /// Removes one equal element.
-    bool remove(E const& element)
-        requires std::equality_comparable<E>
-    {
+    /// Removes one equal element. As a template, it keeps clang 14 from checking an incomplete E.
+    template <std::equality_comparable Element = E>
+    bool remove(E const& element) {
         Transaction transaction(core_);
         Index const index = find(transaction, element);
         if (index != detail::noSlot) transaction.erase(index);
         return index != detail::noSlot;
     }
 
-    [[nodiscard]] bool contains(E const& element) const
-        requires std::equality_comparable<E>
-    {
+    template <std::equality_comparable Element = E>
+    [[nodiscard]] bool contains(E const& element) const {
         return find(Transaction(core_), element) != detail::noSlot;
     }
 
