@@ -71,7 +71,9 @@ install_from_tree() {
     enter_boost_tree newest
     [[ -f libs/delay_queue/index.html ]]
 
-    ./b2 -d0 -j"$jobs" --prefix="$work/b2" --with-{delay_queue,thread,chrono,atomic} link=static install >/dev/null
+    # --with names the compiled libraries. Those that are only headers are always installed.
+    ./b2 -d0 -j"$jobs" --prefix="$work/b2" --with-{thread,chrono,atomic} link=static install >"$work/log" ||
+        fail "b2 does not install: $(tail "$work/log")"
     g++ -std=c++20 -isystem "$work/b2/include" "$work/app/app.cpp" -o "$work/app/by-b2" \
         -L"$work/b2/lib" -lboost_thread -pthread
     {
