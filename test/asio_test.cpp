@@ -126,6 +126,18 @@ struct Foreign {
     int* depth;
 };
 
+// It belongs to no context, and leaves it to the test to run or drop what it is given.
+struct Shelf {
+    template <class F>
+    void execute(F f) const {
+        functions->emplace_back([shared = std::make_shared<F>(std::move(f))] { (*shared)(); });
+    }
+
+    bool operator==(Shelf const&) const = default;
+
+    std::vector<std::function<void()>>* functions;
+};
+
 #ifdef __linux__
 auto threadCount() {
     return std::distance(std::filesystem::directory_iterator("/proc/self/task"), {});
@@ -233,6 +245,22 @@ BOOST_AUTO_TEST_CASE(a_handlers_executor_need_not_have_a_context) {
     queue.put({7, 1ms});
     run();
     BOOST_TEST(seen == (Values{7, 1}));
+}
+
+BOOST_AUTO_TEST_CASE(an_operation_that_its_executor_drops_hands_its_turn_on) {
+    SteadyQueue queue;
+    std::vector<std::function<void()>> shelved;
+    queue.put({9, 1h}); // so that they wait from the start
+    for (int i = 0; i < 2; ++i)
+        asyncTake(executor(), queue, asio::bind_executor(Shelf{&shelved}, record()));
+    queue.put({1, 0s});
+    auto const next = [&] {
+        while (shelved.empty()) Call([this] { context->run_one(); }).get();
+        return std::exchange(shelved, {}).at(0);
+    };
+    next();
+    next()();
+    BOOST_TEST(seen == Values{1});
 }
 
 BOOST_AUTO_TEST_CASE(it_is_work_for_the_given_context_and_for_the_handlers) {

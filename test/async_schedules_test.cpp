@@ -185,14 +185,20 @@ BOOST_AUTO_TEST_CASE(a_cancelled_operation_hands_its_turn_on) {
 }
 
 BOOST_AUTO_TEST_CASE(a_cancelled_operation_ends_at_once) {
-    explore({}, [](LoopScene& s) {
-        s.offer(9, 9s);
-        Canceller const first = s.asyncTake(s.loop.executor());
-        Canceller const second = s.asyncTake(s.loop.executor());
-        boost::asio::post(s.loop.executor(), [=] { (*second)(), (*first)(); });
-        s.thread([&] { s.loop.run(), s.expect(!s.hasWaiters(), "a waiter is left"); });
-        s.thread([&] { s.offer(1, 5s), s.remove(1), s.remove(9); });
-    });
+    for (bool const isAlone : {false, true}) { // alone, nothing else would wake it
+        explore({}, [isAlone](LoopScene& s) {
+            s.offer(9, 9s);
+            Canceller const first = s.asyncTake(s.loop.executor());
+            Canceller const second = s.asyncTake(s.loop.executor());
+            boost::asio::post(s.loop.executor(), [=] { (*second)(), (*first)(); });
+            s.thread([&] {
+                s.loop.run(s.after(1s));
+                s.expect(!s.hasWaiters(), "a waiter is left");
+                s.remove(9);
+            });
+            if (!isAlone) s.thread([&] { s.offer(1, 5s), s.remove(1); });
+        });
+    }
 }
 
 BOOST_AUTO_TEST_CASE(puts_and_leases_pass_through_a_full_queue_that_ends) {
