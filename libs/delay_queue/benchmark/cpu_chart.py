@@ -29,6 +29,7 @@ def draw(rows: list[dict[str, Any]]) -> str:
         ("DelayQueue", "#2b6cb0", percents("paced")),
         ("with a tolerance of 1 ms", "#2f855a", percents("tolerance")),
     ]
+    lines.sort(key=lambda line: -line[2][-1])  # so that the names stand as the lines end
     most = 10 * math.ceil(max(max(values) for _, _, values in lines) / 10)
     xs = [LEFT + (RIGHT - LEFT) * math.log(rate / 1e3, 500) for rate in RATES.values()]
 
