@@ -5,9 +5,10 @@
 
 #include "scheduler/scheduler.hpp"
 
+#include <boost/thread/latch.hpp>
+
 #include <chrono>
 #include <iostream>
-#include <latch>
 #include <string>
 #include <thread>
 #include <vector>
@@ -37,7 +38,7 @@ int main() {
     Starts once;
     Starts rate;
     Starts delay;
-    std::latch fourRunsEach(2);
+    boost::latch fourRunsEach(2);
     auto const origin = Clock::now();
     auto const recordIn = [&](Starts& starts) {
         return [&] {

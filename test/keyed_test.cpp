@@ -12,7 +12,6 @@
 
 #include <array>
 #include <atomic>
-#include <latch>
 #include <list>
 #include <map>
 #include <random>
@@ -647,13 +646,13 @@ BOOST_AUTO_TEST_CASE(in_a_soak_no_key_has_two_workers_and_the_last_offer_is_seen
     std::size_t peak = 0;
     soak.account.beforeAllocating = [&] { peak = std::max(peak, soak.account.bytes); };
     auto const end = Steady::now() + knob("DELAY_QUEUE_SOAK_SECONDS", 1) * 1s;
-    std::latch start(Soak::producers + Soak::workers);
+    boost::latch start(Soak::producers + Soak::workers);
     std::vector<Call<void>> workers;
     for (int i = 0; i < Soak::workers; ++i)
-        workers.emplace_back([&, i] { start.arrive_and_wait(), soak.work(i); });
+        workers.emplace_back([&, i] { start.count_down_and_wait(), soak.work(i); });
     std::vector<std::thread> producers;
     for (int i = 0; i < Soak::producers; ++i)
-        producers.emplace_back([&, i] { start.arrive_and_wait(), soak.produce(i, end); });
+        producers.emplace_back([&, i] { start.count_down_and_wait(), soak.produce(i, end); });
     for (auto& producer : producers) producer.join();
 
     BOOST_TEST(soak.queue.awaitFinished(patience));

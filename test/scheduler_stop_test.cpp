@@ -59,7 +59,7 @@ BOOST_AUTO_TEST_CASE(a_future_that_its_task_owns_can_cancel_it) {
 }
 
 BOOST_AUTO_TEST_CASE(a_running_periodic_task_that_is_cancelled_twice_ends_with_that_run) {
-    std::latch release(1);
+    boost::latch release(1);
     std::atomic<int> runs = 0;
     Scheduler threaded;
     auto future = threaded.scheduleAtFixedRate([&] { ++runs, release.wait(); }, 0s, 1s);

@@ -204,12 +204,12 @@ BOOST_AUTO_TEST_CASE(a_handler_that_throws_is_printed_and_kills_no_worker) {
 }
 
 BOOST_AUTO_TEST_CASE(workers_run_side_by_side_but_a_task_never_overlaps_itself) {
-    std::latch together(3);
+    boost::latch together(3);
     std::atomic<int> inside = 0;
     std::atomic<int> overlaps = 0;
     std::atomic<int> runs = 0;
     Scheduler threaded(3);
-    for (int i = 0; i < 3; ++i) threaded.schedule([&] { together.arrive_and_wait(); }, 0s);
+    for (int i = 0; i < 3; ++i) threaded.schedule([&] { together.count_down_and_wait(); }, 0s);
     auto const periodic = [&] {
         overlaps += inside++;
         std::this_thread::yield();
@@ -313,7 +313,7 @@ BOOST_AUTO_TEST_CASE(a_scheduler_runs_on_a_clock_of_its_own) {
 
 BOOST_AUTO_TEST_CASE(await_idle_makes_a_test_with_workers_exact) {
     std::atomic<int> runs = 0;
-    std::latch release(1);
+    boost::latch release(1);
     Scheduler threaded(3);
     threaded.scheduleAtFixedRate([&] { threaded.schedule([&] { ++runs; }, 0s); }, 1s, 1s);
     for (int step = 1; step <= 100; ++step) {

@@ -10,7 +10,6 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
-#include <latch>
 #include <random>
 
 using namespace test;
@@ -184,12 +183,12 @@ template <class Stop>
 void soakFor(nanoseconds tolerance, Stop stop) {
     Soak soak(tolerance);
     auto const end = Steady::now() + knob("DELAY_QUEUE_SOAK_SECONDS", 2) * 500ms;
-    std::latch start(std::ptrdiff_t{2} * threadsOfEachKind);
+    boost::latch start(std::size_t{2} * threadsOfEachKind);
     std::vector<Call<void>> producers;
     std::vector<Call<void>> consumers;
     for (std::size_t i = 0; i < threadsOfEachKind; ++i) {
-        producers.emplace_back([&, i] { start.arrive_and_wait(), soak.produce(i, end); });
-        consumers.emplace_back([&, i] { start.arrive_and_wait(), soak.consume(i); });
+        producers.emplace_back([&, i] { start.count_down_and_wait(), soak.produce(i, end); });
+        consumers.emplace_back([&, i] { start.count_down_and_wait(), soak.consume(i); });
     }
     std::size_t mostBytes = 0;
     for (; Steady::now() < end; std::this_thread::sleep_for(10ms))

@@ -10,11 +10,12 @@ using namespace boost::delay_queue;
 using namespace std::chrono_literals;
 // end::include[]
 
+#include <boost/thread/latch.hpp>
+
 #include <atomic>
 #include <exception>
 #include <functional>
 #include <iostream>
-#include <latch>
 #include <stdexcept>
 #include <string>
 #include <thread>
@@ -118,7 +119,7 @@ bool undoWorksAfterARetryAndDuringATry() {
 
 bool stoppingAtOnceSavesWhatWorkersHold() {
     Outbox outbox;
-    std::latch bothAreSending(2);
+    boost::latch bothAreSending(2);
     server = [&](Mail const& mail) {
         bothAreSending.count_down();
         while (!outbox.isHalted()) std::this_thread::sleep_for(1ms);

@@ -11,7 +11,6 @@
 #include "threads.hpp"
 
 #include <atomic>
-#include <latch>
 #include <sstream>
 
 namespace test {
