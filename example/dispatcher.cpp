@@ -11,8 +11,8 @@
 #include <boost/delay_queue.hpp>
 
 #include <chrono>
-#include <iostream>
 #include <mutex>
+#include <print>
 #include <set>
 #include <stdexcept>
 #include <thread>
@@ -29,12 +29,12 @@ int main() {
         if (order == 3) throw std::runtime_error("the database is busy");
         std::lock_guard const lock(mutex);
         expired.insert(order);
-        std::cout << "order " << order << " expired\n";
+        std::println("order {} expired", order);
     };
     auto const recordFailure = [&](int order) {
         std::lock_guard const lock(mutex);
         failed.insert(order);
-        std::cout << "order " << order << " could not be expired, and needs attention\n";
+        std::println("order {} could not be expired, and needs attention", order);
     };
 
     // tag::dispatch[]
@@ -62,7 +62,7 @@ int main() {
     dispatcher.join();
     pool.join();
 
-    std::cout << (paidInTime ? "order 2 was paid\n" : "order 2 was paid too late\n");
+    std::println("order 2 was paid{}", paidInTime ? "" : " too late");
     std::set const expected = paidInTime ? std::set{1, 4} : std::set{1, 2, 4};
     return expired == expected && failed == std::set{3} ? 0 : 1;
 }

@@ -16,7 +16,7 @@
 #include <chrono>
 #include <csignal>
 #include <exception>
-#include <iostream>
+#include <print>
 #include <stdexcept>
 #include <vector>
 
@@ -91,13 +91,13 @@ int main() {
     context.run(); // until the requests in flight have ended
     queue.removeAllTo(ledger.saved);
 
-    std::cout << ledger.read << " hooks read: " << ledger.sent << " sent, " << ledger.givenUp.size()
-              << " given up on, " << ledger.saved.size() << " saved\n";
+    std::println("{} hooks read: {} sent, {} given up on, {} saved", ledger.read, ledger.sent,
+                 ledger.givenUp.size(), ledger.saved.size());
     return ledger.read == ledger.sent + ledger.givenUp.size() + ledger.saved.size() ? 0 : 1;
 }
 
 #else
 
-int main() { std::cout << "Skipped: this Asio has no coroutines on this compiler.\n"; }
+int main() { std::println("Skipped: this Asio has no coroutines on this compiler."); }
 
 #endif

@@ -6,7 +6,7 @@
 #include <boost/delay_queue.hpp>
 
 #include <chrono>
-#include <iostream>
+#include <print>
 #include <string>
 
 using namespace std::chrono_literals;
@@ -36,6 +36,6 @@ int main() {
     // end::use[]
 
     std::string const said = first.value().text + ", " + second.value().text;
-    std::cout << said << '\n';
+    std::println("{}", said);
     return said == "hello, world" && !third && Clock::now() >= now + 100ms ? 0 : 1;
 }

@@ -10,8 +10,7 @@
 #include <array>
 #include <chrono>
 #include <cstddef>
-#include <iomanip>
-#include <ostream>
+#include <print>
 #include <string>
 
 namespace example {
@@ -24,14 +23,12 @@ public:
 
     [[nodiscard]] std::size_t early() const { return rows_.front().count; }
 
-    friend std::ostream& operator<<(std::ostream& out, Histogram const& histogram) {
-        auto const most = std::ranges::max(histogram.rows_, {}, &Row::count).count;
-        for (Row const& row : histogram.rows_) {
-            std::string const bar((row.count * 50 + most - 1) / std::max<std::size_t>(most, 1),
-                                  '#');
-            out << std::setw(12) << row.label << std::setw(7) << row.count << ' ' << bar << '\n';
+    void print() const {
+        auto const most = std::ranges::max(rows_, {}, &Row::count).count;
+        for (Row const& row : rows_) {
+            std::string const bar((row.count * 50 + most - 1) / std::max(most, 1UZ), '#');
+            std::println("{:>12}{:7} {}", row.label, row.count, bar);
         }
-        return out;
     }
 
 private:

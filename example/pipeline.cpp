@@ -13,9 +13,9 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
-#include <iostream>
 #include <mutex>
 #include <optional>
+#include <print>
 #include <random>
 #include <stdexcept>
 #include <thread>
@@ -61,9 +61,9 @@ public:
             for (Job const& job : backlog) ++places.at(job.id);
         auto const accountedFor = static_cast<std::size_t>(std::ranges::count(places, 1));
         auto const abandoned = std::ranges::count(finished_, maxAttempts, &Job::failures);
-        std::cout << "  " << std::ssize(finished_) - abandoned << " jobs have succeeded, and "
-                  << abandoned << " were abandoned after " << maxAttempts << " attempts\n  "
-                  << accountedFor << " of " << jobCount << " are accounted for, once each\n\n";
+        std::println("  {} jobs have succeeded, and {} were abandoned after {} attempts",
+                     std::ssize(finished_) - abandoned, abandoned, maxAttempts);
+        std::println("  {} of {} are accounted for, once each\n", accountedFor, jobCount);
         return accountedFor == jobCount;
     }
 
@@ -130,22 +130,23 @@ void run(Backlogs& backlogs, Ledger& ledger, std::optional<std::chrono::millisec
     std::vector<Timed<Job>> saved;
     queue.removeAllTo(saved);
     for (auto const& element : saved) backlogs.front().push_back(element.value);
-    if (stopAfter) std::cout << "  " << saved.size() << " jobs were saved from the queue\n";
+    if (stopAfter) std::println("  {} jobs were saved from the queue", saved.size());
 }
 
 int main() {
     Backlogs backlogs;
     for (unsigned id = 0; id < jobCount; ++id) backlogs.at(id % producerCount).push_back({id});
     Ledger ledger;
-    std::cout << producerCount << " producers, " << workerCount << " workers, a queue of "
-              << capacity << "\n\nStopped after 500 ms:\n";
+    std::println("{} producers, {} workers, a queue of {}\n", producerCount, workerCount, capacity);
+    std::println("Stopped after 500 ms:");
     run(backlogs, ledger, 500ms);
     bool const stopLostNothing = ledger.balances(backlogs);
 
-    std::cout << "Started again, and run to the end:\n";
+    std::println("Started again, and run to the end:");
     run(backlogs, ledger, std::nullopt);
     bool const allAreFinished = ledger.balances({});
 
-    std::cout << "How late the deliveries were:\n" << ledger.lateness();
+    std::println("How late the deliveries were:");
+    ledger.lateness().print();
     return stopLostNothing && allAreFinished && ledger.lateness().early() == 0 ? 0 : 1;
 }

@@ -13,9 +13,9 @@
 #include <cmath>
 #include <exception>
 #include <functional>
-#include <iostream>
 #include <map>
 #include <mutex>
+#include <print>
 #include <stdexcept>
 #include <string>
 #include <thread>
@@ -42,7 +42,7 @@ public:
             try {
                 reconcile_(lease.key());
             } catch (std::exception const& error) {
-                std::cerr << lease.key() + ": " + error.what() + "\n";
+                std::println(stderr, "{}: {}", lease.key(), error.what());
                 lease.retry(backoff(lease.value().failures++));
             }
         }
@@ -127,8 +127,8 @@ int main() {
     for (auto& worker : workers) worker.join();
 
     for (auto const& [name, service] : cluster.services()) {
-        std::cout << name << ": 1000 changes, " << service.runs << " run(s), " << service.running
-                  << " replicas\n";
+        std::println("{}: 1000 changes, {} run(s), {} replicas", name, service.runs,
+                     service.running);
         isRight &= service.running == 1000 && service.runs == (name == "database" ? 4 : 1);
     }
     return isRight && reconciler.unfinished().empty() ? 0 : 1;

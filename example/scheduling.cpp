@@ -8,7 +8,7 @@
 #include <boost/thread/latch.hpp>
 
 #include <chrono>
-#include <iostream>
+#include <print>
 #include <string>
 #include <thread>
 #include <vector>
@@ -30,7 +30,7 @@ bool show(char const* label, Starts const& starts, Clock::duration first, Clock:
         neverEarly = neverEarly && start >= first;
         first += spacing;
     }
-    std::cout << label << row << '\n';
+    std::println("{:19}{}", label, row);
     return neverEarly && !starts.empty();
 }
 
@@ -59,9 +59,9 @@ int main() {
     scheduler.shutdown();
     if (!scheduler.awaitTermination(1min)) return 1;
 
-    std::cout << "Each column is 10 ms, and each run takes 40 ms.\n";
-    bool ok = show("once at 250 ms     ", once, 250ms, 0ms);
-    ok = show("fixed rate 100 ms  ", rate, 50ms, 100ms) && ok;
-    ok = show("fixed delay 100 ms ", delay, 50ms, 100ms + runTime) && ok;
+    std::println("Each column is 10 ms, and each run takes 40 ms.");
+    bool ok = show("once at 250 ms", once, 250ms, 0ms);
+    ok = show("fixed rate 100 ms", rate, 50ms, 100ms) && ok;
+    ok = show("fixed delay 100 ms", delay, 50ms, 100ms + runTime) && ok;
     return ok ? 0 : 1;
 }

@@ -11,8 +11,8 @@
 #include <boost/delay_queue/keyed.hpp>
 
 #include <chrono>
-#include <iostream>
 #include <mutex>
+#include <print>
 #include <random>
 #include <thread>
 #include <unordered_map>
@@ -82,7 +82,7 @@ int main() {
     sessions.close();
     reaper.join();
 
-    std::cout << started << " sessions started, " << evicted << " evicted, " << evictedEarly
-              << " of them early\n";
+    std::println("{} sessions started, {} evicted, {} of them early", started, evicted,
+                 evictedEarly);
     return evicted == started && evictedEarly == 0 ? 0 : 1;
 }

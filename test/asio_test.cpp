@@ -446,7 +446,7 @@ BOOST_AUTO_TEST_CASE(one_context_serves_many_queues_and_clocks) {
     for (int round = 0; round < 2; ++round) {
         own.put({9, 1h});
         waitOn(own);
-        for (int id = 0; ManualQueue & queue : queues) queue.put({id++, 1h}), waitOn(queue);
+        for (int id = 0; ManualQueue& queue : queues) queue.put({id++, 1h}), waitOn(queue);
         ManualClock::advance(1h);
         context->poll();
         std::ranges::sort(seen);

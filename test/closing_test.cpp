@@ -137,7 +137,6 @@ BOOST_AUTO_TEST_CASE(the_two_waits_tell_due_and_leased_from_merely_queued) {
     for (auto& wait : waits) BOOST_TEST(wait.get());
 }
 
-#ifdef __cpp_lib_jthread
 BOOST_AUTO_TEST_CASE(a_stop_request_never_waits_for_get_delay) {
     for (int const nthCall : {1, 2, 3}) {
         DelayQueue<Scripted> queue;
@@ -165,7 +164,6 @@ BOOST_AUTO_TEST_CASE(a_stop_request_beats_the_two_waits) {
     BOOST_TEST(!queue.awaitFinished(1h, source.get_token()));
     BOOST_TEST(!queue.awaitIdle(1h, source.get_token()));
 }
-#endif
 
 BOOST_AUTO_TEST_CASE(a_crawl_ends_when_its_last_job_has_added_no_more) {
     SteadyQueue queue;

@@ -154,7 +154,6 @@ BOOST_FIXTURE_TEST_CASE(the_end_of_a_lease_wakes_a_worker_for_what_was_set_aside
     BOOST_TEST(!queue.takeLease());
 }
 
-#ifdef __cpp_lib_jthread
 BOOST_FIXTURE_TEST_CASE(a_stop_request_ends_every_wait, WithQueue) {
     std::stop_source stop;
     stop.request_stop();
@@ -164,7 +163,6 @@ BOOST_FIXTURE_TEST_CASE(a_stop_request_ends_every_wait, WithQueue) {
     BOOST_TEST(!queue.takeLease(stop.get_token()));
     BOOST_TEST(!queue.pollLease(patience, stop.get_token()));
 }
-#endif
 
 BOOST_FIXTURE_TEST_CASE(a_queue_of_one_key_is_small, WithQueue) {
     offer(1, 10, 1h);

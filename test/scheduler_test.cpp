@@ -199,8 +199,8 @@ BOOST_AUTO_TEST_CASE(a_handler_that_throws_is_printed_and_kills_no_worker) {
     int const result = threaded.schedule([] { return 1; }, 0s).get();
     std::cerr.rdbuf(original);
     BOOST_TEST(result == 1);
-    BOOST_TEST(printed.str().find("first") != std::string::npos);
-    BOOST_TEST(printed.str().find("second") != std::string::npos);
+    BOOST_TEST(printed.str().contains("first"));
+    BOOST_TEST(printed.str().contains("second"));
 }
 
 BOOST_AUTO_TEST_CASE(workers_run_side_by_side_but_a_task_never_overlaps_itself) {

@@ -199,7 +199,6 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(a_moment_is_not_missed_by_those_who_waited_for_it,
     }
 }
 
-#ifdef __cpp_lib_jthread
 BOOST_AUTO_TEST_CASE_TEMPLATE(a_consumer_and_a_producer_are_stopped, E, BothKinds) {
     explore<E>({.capacity = 1}, [](auto& s) {
         std::stop_source const source;
@@ -225,4 +224,3 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(a_consumer_and_a_producer_are_stopped, E, BothKind
         s.thread([&, stopper = source]() mutable { stopper.request_stop(), s.take(); });
     });
 }
-#endif

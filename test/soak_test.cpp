@@ -183,7 +183,7 @@ template <class Stop>
 void soakFor(nanoseconds tolerance, Stop stop) {
     Soak soak(tolerance);
     auto const end = Steady::now() + knob("DELAY_QUEUE_SOAK_SECONDS", 2) * 500ms;
-    boost::latch start(std::size_t{2} * threadsOfEachKind);
+    boost::latch start(2UZ * threadsOfEachKind);
     std::vector<Call<void>> producers;
     std::vector<Call<void>> consumers;
     for (std::size_t i = 0; i < threadsOfEachKind; ++i) {

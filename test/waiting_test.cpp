@@ -228,8 +228,6 @@ BOOST_AUTO_TEST_CASE(an_exception_from_get_delay_reaches_the_consumer_and_not_th
     BOOST_CHECK_THROW(take.get(), std::runtime_error);
 }
 
-#ifdef __cpp_lib_jthread
-
 BOOST_AUTO_TEST_CASE(a_stopped_call_changes_nothing_even_if_it_need_not_wait) {
     ManualQueue queue;
     queue.put({1, 0s});
@@ -260,8 +258,6 @@ BOOST_AUTO_TEST_CASE(a_stop_request_releases_a_producer) {
     source.request_stop();
     BOOST_TEST(!put.get());
 }
-
-#endif
 
 #ifdef BOOST_THREAD_PROVIDES_INTERRUPTIONS
 

@@ -12,8 +12,9 @@
 #include <atomic>
 #include <chrono>
 #include <csignal>
-#include <iostream>
+#include <cstdio>
 #include <memory>
+#include <print>
 #include <stdexcept>
 #include <string>
 #include <thread>
@@ -97,7 +98,7 @@ bool workUnder(Client const& holder, std::chrono::milliseconds time) {
     for (auto const end = Clock::now() + time; Clock::now() < end;
          std::this_thread::sleep_for(10ms)) {
         if (auto const left = holder.timeLeft(); left < margin) {
-            std::cout << "the lock is lost: stopping with " << left.count() << " ms of it left\n";
+            std::println("the lock is lost: stopping with {} ms of it left", left.count());
             return false;
         }
     }
@@ -108,7 +109,7 @@ bool demonstrate(char const* socket) {
     Client holder(socket, "holder");
     Client rival(socket, "rival");
     if (!holder.acquire()) throw std::runtime_error("the lock is already held");
-    std::cout << "the lock is acquired\n";
+    std::println("the lock is acquired");
 
     // After an error a connection is of no more use, so the first one ends the renewals.
     example::Scheduler scheduler(1, [](std::exception_ptr const& error) {
@@ -122,12 +123,12 @@ bool demonstrate(char const* socket) {
 
     if (!workUnder(holder, 2 * life)) return false;
     if (rival.acquire()) throw std::runtime_error("the lock lapsed during the work");
-    std::cout << "a lock of " << lifeInMs << " ms was held for twice that\n";
+    std::println("a lock of {} ms was held for twice that", lifeInMs);
 
     renewal.cancel();
     renewal.wait();
     if (!acquiresWithin(rival, 20 * life)) throw std::runtime_error("the lock never lapsed");
-    std::cout << "it lapsed once the renewals stopped\n";
+    std::println("it lapsed once the renewals stopped");
     return true;
 }
 
@@ -135,12 +136,12 @@ bool demonstrate(char const* socket) {
 
 int main(int argc, char** argv) {
     std::signal(SIGPIPE, SIG_IGN); // a write to a server that has gone is then only an error
-    std::cout << std::unitbuf;
+    std::setvbuf(stdout, nullptr, _IOLBF, BUFSIZ);
     try {
         if (argc != 2) throw std::runtime_error("give the path of a Redis server's Unix socket");
         return demonstrate(argv[1]) ? 0 : 1;
     } catch (std::exception const& error) {
-        std::cerr << "lock_renewal: " << error.what() << '\n';
+        std::println(stderr, "lock_renewal: {}", error.what());
         return 1;
     }
 }

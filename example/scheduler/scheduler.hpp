@@ -115,7 +115,7 @@ struct Job : Monitor {
 // The workers share this with the Scheduler, so that a task can destroy its own scheduler.
 template <class Clock>
 struct Core : Monitor {
-    using TimePoint = typename Clock::time_point;
+    using TimePoint = Clock::time_point;
 
     struct TimedJob : Job {
         virtual void call(std::stop_source const& source) = 0;
@@ -302,7 +302,7 @@ private:
 template <dq::TimeSource Clock = std::chrono::steady_clock>
 class Scheduler {
     using Core = detail::Core<Clock>;
-    using TimePoint = typename Clock::time_point;
+    using TimePoint = Clock::time_point;
 
 public:
     /// With no threads, tasks run only in runDue() and runFor().
@@ -406,7 +406,7 @@ private:
             void freeCaptures() noexcept override { callable.reset(); }
 
             std::optional<F> callable;
-            typename ScheduledFuture<R>::Result result;
+            ScheduledFuture<R>::Result result;
         };
 
         auto job = std::make_shared<TypedJob>();

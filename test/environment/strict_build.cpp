@@ -23,6 +23,7 @@
 #include <cstdlib>
 #include <exception>
 #include <memory>
+#include <print>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -37,7 +38,7 @@ bool expectsClosed = false;
 
 void check(bool holds, char const* what) {
     if (holds) return;
-    std::fprintf(stderr, "failed: %s\n", what);
+    std::println(stderr, "failed: {}", what);
     std::abort();
 }
 

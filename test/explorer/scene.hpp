@@ -35,11 +35,10 @@ class Scene {
 protected:
     using Queue = QueueOn<ExplorerSync, E>;
     using Core = boost::delay_queue::detail::Core<E, typename Queue::allocator_type>;
-    using Transaction = typename Core::Transaction;
+    using Transaction = Core::Transaction;
     using Handle = boost::delay_queue::Handle;
     using Options = boost::delay_queue::Options;
     using DueHead = boost::delay_queue::detail::DueHead;
-    using StopToken = boost::delay_queue::detail::StopToken;
     using Seconds = std::chrono::seconds;
 
 public:
@@ -61,12 +60,12 @@ public:
 
     void offer(int id, Seconds delay) { accept(id, queue_.offer(E{id, after(delay)})); }
 
-    void put(int id, Seconds delay, Instant timeout = never, StopToken const& stop = {}) {
+    void put(int id, Seconds delay, Instant timeout = never, std::stop_token const& stop = {}) {
         Waiting const waiting(producers_);
         accept(id, queue_.offerWithin(E{id, after(delay)}, timeout, stop));
     }
 
-    bool take(Instant timeout = never, StopToken const& stop = {}) {
+    bool take(Instant timeout = never, std::stop_token const& stop = {}) {
         Waiting const waiting(consumers_);
         bool const wasHalted = halted_;
         std::optional<E> const element = queue_.poll(timeout, stop);
@@ -107,7 +106,7 @@ public:
         queue_.update(handles_[id], [&](E& element) { element.deadline = after(delay); });
     }
 
-    bool awaitFinished(Instant timeout = never, StopToken const& stop = {}) {
+    bool awaitFinished(Instant timeout = never, std::stop_token const& stop = {}) {
         Waiting const waiting(awaitingFinish_);
         return queue_.awaitFinished(timeout, stop);
     }

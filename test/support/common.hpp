@@ -48,7 +48,7 @@ int valueOf(Result const& result) {
 // For BOOST_CHECK_EXCEPTION.
 inline auto mentions(std::string_view cause) {
     return [cause](std::exception const& error) {
-        return std::string_view(error.what()).find(cause) != std::string_view::npos;
+        return std::string_view(error.what()).contains(cause);
     };
 }
 

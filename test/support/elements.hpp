@@ -24,7 +24,7 @@ struct Job {
     bool operator==(Job const&) const = default;
 
     int value;
-    typename Clock::time_point deadline;
+    Clock::time_point deadline;
 };
 
 // An element whose getDelay() is whatever the test says.

@@ -8,7 +8,7 @@
 
 #include "common.hpp"
 
-#include <boost/thread/latch.hpp> // std::latch can miss its wake-up with MinGW's g++ 12
+#include <boost/thread/latch.hpp>
 #include <boost/thread/thread_only.hpp>
 
 #include <algorithm>

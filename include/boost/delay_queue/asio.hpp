@@ -43,7 +43,7 @@ concept BringsAnExecutor =
 struct Unnamed {};
 
 template <class Executor = Unnamed>
-using DefaultToken = typename asio::default_completion_token<Executor>::type;
+using DefaultToken = asio::default_completion_token<Executor>::type;
 
 // A token's adapters hide its handler until here, so what the concepts cannot see is asserted.
 template <class Attempt, class Executor>
@@ -67,7 +67,7 @@ struct Initiation {
             Plain(std::forward<Handler>(handler)), executor);
     }
 
-    typename Attempt::Core* core;
+    Attempt::Core* core;
     executor_type executor{};
 };
 

@@ -60,10 +60,9 @@ template <class Key, class Value = std::monostate, TimeSource Clock = std::chron
           detail::AnyAllocator Allocator = std::allocator<std::pair<Key const, Value>>>
 class KeyedDelayQueue {
     template <class T>
-    using AllocatorFor = typename std::allocator_traits<Allocator>::template rebind_alloc<T>;
-    using Deadline = typename Clock::time_point;
+    using AllocatorFor = std::allocator_traits<Allocator>::template rebind_alloc<T>;
+    using Deadline = Clock::time_point;
     using HashCode = detail::HashCode;
-    using StopToken = detail::StopToken;
     struct Place;
     using Element = Timed<Place, Clock>;
     using Queue = DelayQueue<Element, AllocatorFor<Element>>;
@@ -76,8 +75,8 @@ class KeyedDelayQueue {
 
         Handle handle;
         Key key;
-        typename Values::Held value;
-        typename Values::Held aside;
+        Values::Held value;
+        Values::Held aside;
         HashCode hash;
         bool isCancelled = false;
         Deadline asideDeadline{};
@@ -149,13 +148,13 @@ public:
     private:
         friend KeyedDelayQueue;
 
-        Lease(KeyedDelayQueue& owner, typename Queue::Lease&& element) noexcept
+        Lease(KeyedDelayQueue& owner, Queue::Lease&& element) noexcept
             : owner_(&owner), element_(std::move(element)) {}
 
         [[nodiscard]] Entry& entry() const noexcept { return *element_->value.entry; }
 
         KeyedDelayQueue* owner_ = nullptr;
-        typename Queue::Lease element_;
+        Queue::Lease element_;
     };
 
     KeyedDelayQueue() : KeyedDelayQueue(Options()) {}
@@ -204,14 +203,14 @@ public:
 
     // Consumers, as on DelayQueue.
 
-    [[nodiscard]] Lease takeLease(StopToken const& stop = {}) {
+    [[nodiscard]] Lease takeLease(std::stop_token const& stop = {}) {
         return {*this, queue_.takeLease(stop)};
     }
 
     [[nodiscard]] Lease pollLease() { return {*this, queue_.pollLease()}; }
 
     template <Timeout T>
-    [[nodiscard]] Lease pollLease(T timeout, StopToken const& stop = {}) {
+    [[nodiscard]] Lease pollLease(T timeout, std::stop_token const& stop = {}) {
         return {*this, queue_.pollLease(timeout, stop)};
     }
 
@@ -286,12 +285,12 @@ public:
     [[nodiscard]] bool isDrained() const { return queue_.isDrained(); }
 
     template <Timeout T>
-    bool awaitFinished(T timeout, StopToken const& stop = {}) const {
+    bool awaitFinished(T timeout, std::stop_token const& stop = {}) const {
         return queue_.awaitFinished(timeout, stop);
     }
 
     template <Timeout T>
-    bool awaitIdle(T timeout, StopToken const& stop = {}) const {
+    bool awaitIdle(T timeout, std::stop_token const& stop = {}) const {
         return queue_.awaitIdle(timeout, stop);
     }
 
@@ -339,7 +338,7 @@ private:
 
     // The value comes last, so that the caller still has it if anything throws.
     template <class Source>
-    Entry* add(typename Queue::Locked& locked, Key const& key, HashCode hash, Source&& source,
+    Entry* add(Queue::Locked& locked, Key const& key, HashCode hash, Source&& source,
                Deadline deadline) {
         Handle const handle = locked.offer({Place(), deadline});
         BOOST_TRY {
@@ -356,7 +355,7 @@ private:
 
     // The value is destroyed before the key can be leased again, and the key before the queue can
     // be finished. The element is never out of both states, so no wait sees a gap.
-    void finish(typename Queue::Lease element) noexcept {
+    void finish(Queue::Lease element) noexcept {
         Entry& entry = *element->value.entry;
         entry.value.reset();
         auto locked = queue_.lock();

@@ -26,7 +26,7 @@ class LockedQueue;
 template <class E, class Allocator = std::allocator<E>>
 class BasicLease {
     using Core = detail::Core<E, Allocator>;
-    using Transaction = typename Core::Transaction;
+    using Transaction = Core::Transaction;
 
 public:
     /// An empty lease.

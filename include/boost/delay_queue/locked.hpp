@@ -87,7 +87,7 @@ public:
 
 private:
     Core& core_;
-    typename Core::Transaction transaction_;
+    Core::Transaction transaction_;
 };
 
 } // namespace boost::delay_queue

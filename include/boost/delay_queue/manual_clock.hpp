@@ -107,8 +107,8 @@ struct AdvanceListener<BasicManualClock<Tag>> {
 private:
     using Clock = BasicManualClock<Tag>;
 
-    typename Clock::Audience& audience_ = Clock::audience();
-    typename Clock::Listener listener_;
+    Clock::Audience& audience_ = Clock::audience();
+    Clock::Listener listener_;
 };
 
 } // namespace detail

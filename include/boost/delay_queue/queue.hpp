@@ -36,9 +36,8 @@ namespace boost::delay_queue {
 template <class E, class Allocator = std::allocator<E>>
 class DelayQueue {
     using Core = detail::Core<E, Allocator>;
-    using Transaction = typename Core::Transaction;
+    using Transaction = Core::Transaction;
     using Index = detail::Index;
-    using StopToken = detail::StopToken;
     static constexpr bool copyable = std::is_copy_constructible_v<E>;
 
 public:
@@ -68,23 +67,23 @@ public:
 
     /// Waits for room until the timeout.
     template <Timeout T>
-    [[nodiscard]] Handle offerWithin(E&& element, T timeout, StopToken const& stop = {}) {
+    [[nodiscard]] Handle offerWithin(E&& element, T timeout, std::stop_token const& stop = {}) {
         return offerBy(std::move(element), timeout, stop);
     }
 
     template <Timeout T>
-    [[nodiscard]] Handle offerWithin(E const& element, T timeout, StopToken const& stop = {})
+    [[nodiscard]] Handle offerWithin(E const& element, T timeout, std::stop_token const& stop = {})
         requires copyable
     {
         return offerBy(element, timeout, stop);
     }
 
     /// Waits for room, and throws QueueClosed. The handle is empty only if stopped.
-    Handle put(E&& element, StopToken const& stop = {}) {
+    Handle put(E&& element, std::stop_token const& stop = {}) {
         return unlessClosed(offerBy(std::move(element), detail::never, stop), stop);
     }
 
-    Handle put(E const& element, StopToken const& stop = {})
+    Handle put(E const& element, std::stop_token const& stop = {})
         requires copyable
     {
         return unlessClosed(offerBy(element, detail::never, stop), stop);
@@ -110,7 +109,7 @@ public:
 
     /// Waits for a due head. The result is empty only if the queue is drained or halted, or if
     /// stopped.
-    [[nodiscard]] std::optional<E> take(StopToken const& stop = {}) {
+    [[nodiscard]] std::optional<E> take(std::stop_token const& stop = {}) {
         return poll(detail::never, stop);
     }
 
@@ -122,14 +121,14 @@ public:
 
     /// Waits for a due head until the timeout.
     template <Timeout T>
-    [[nodiscard]] std::optional<E> poll(T timeout, StopToken const& stop = {}) {
+    [[nodiscard]] std::optional<E> poll(T timeout, std::stop_token const& stop = {}) {
         auto transaction = detail::beginBlockingCall<Transaction>(core_, timeout);
         return transaction.extract(awaitHead(transaction, timeout, stop));
     }
 
     // As those three, but the element keeps its place until the lease is retried or ends.
 
-    [[nodiscard]] Lease takeLease(StopToken const& stop = {}) {
+    [[nodiscard]] Lease takeLease(std::stop_token const& stop = {}) {
         return pollLease(detail::never, stop);
     }
 
@@ -139,7 +138,7 @@ public:
     }
 
     template <Timeout T>
-    [[nodiscard]] Lease pollLease(T timeout, StopToken const& stop = {}) {
+    [[nodiscard]] Lease pollLease(T timeout, std::stop_token const& stop = {}) {
         auto transaction = detail::beginBlockingCall<Transaction>(core_, timeout);
         return Lease(core_, transaction, awaitHead(transaction, timeout, stop));
     }
@@ -185,17 +184,19 @@ public:
 
     // By value, in linear time and in no particular order.
 
-    /// Removes one equal element. As a template, it keeps clang 14 from checking an incomplete E.
-    template <std::equality_comparable Element = E>
-    bool remove(E const& element) {
+    /// Removes one equal element.
+    bool remove(E const& element)
+        requires std::equality_comparable<E>
+    {
         Transaction transaction(core_);
         Index const index = find(transaction, element);
         if (index != detail::noSlot) transaction.erase(index);
         return index != detail::noSlot;
     }
 
-    template <std::equality_comparable Element = E>
-    [[nodiscard]] bool contains(E const& element) const {
+    [[nodiscard]] bool contains(E const& element) const
+        requires std::equality_comparable<E>
+    {
         return find(Transaction(core_), element) != detail::noSlot;
     }
 
@@ -270,7 +271,7 @@ public:
 
     /// Waits for a moment at which no element is queued or leased, and tells whether one came.
     template <Timeout T>
-    bool awaitFinished(T timeout, StopToken const& stop = {}) const {
+    bool awaitFinished(T timeout, std::stop_token const& stop = {}) const {
         auto transaction = detail::beginBlockingCall<Transaction>(core_, timeout);
         detail::Finished const goal{transaction->finishedMoments};
         return detail::await(transaction, goal, timeout, stop) && transaction->hasBeen(goal);
@@ -278,7 +279,7 @@ public:
 
     /// Waits for a moment at which no element is due or leased, and tells whether one came.
     template <Timeout T>
-    bool awaitIdle(T timeout, StopToken const& stop = {}) const {
+    bool awaitIdle(T timeout, std::stop_token const& stop = {}) const {
         auto transaction = detail::beginBlockingCall<Transaction>(core_, timeout);
         return detail::await(transaction, detail::Idle{transaction->idleMoments}, timeout, stop);
     }
@@ -293,20 +294,20 @@ private:
     }
 
     template <class Source, Timeout T>
-    Handle offerBy(Source&& source, T timeout, StopToken const& stop) {
+    Handle offerBy(Source&& source, T timeout, std::stop_token const& stop) {
         detail::requireOrderable(source);
         auto transaction = detail::beginBlockingCall<Transaction>(core_, timeout);
         if (!detail::await(transaction, detail::FreePlace(), timeout, stop)) return {};
         return transaction.offer(std::forward<Source>(source));
     }
 
-    static Handle unlessClosed(Handle handle, StopToken const& stop) {
+    static Handle unlessClosed(Handle handle, std::stop_token const& stop) {
         if (!handle && !stop.stop_requested()) boost::throw_exception(QueueClosed());
         return handle;
     }
 
     template <Timeout T>
-    static Index awaitHead(Transaction& transaction, T timeout, StopToken const& stop) {
+    static Index awaitHead(Transaction& transaction, T timeout, std::stop_token const& stop) {
         bool const isReached = detail::await(transaction, detail::DueHead(), timeout, stop);
         return isReached ? transaction->nextOut() : detail::noSlot;
     }

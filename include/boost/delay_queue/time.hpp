@@ -91,8 +91,8 @@ void rejectNaN(D duration) {
 // that saturate() keeps, and small enough that adding two results cannot overflow.
 template <Duration To, Duration From>
 auto ticks(From from) {
-    using F = typename From::period;
-    using T = typename To::period;
+    using F = From::period;
+    using T = To::period;
     constexpr auto nums = std::gcd(F::num, T::num);
     constexpr auto dens = std::gcd(F::den, T::den);
     constexpr Wide num = Wide(F::num / nums) * (T::den / dens);
@@ -118,8 +118,7 @@ auto ticks(From from) {
 template <Duration To, class Ticks>
 To saturate(Ticks const& count) {
     using Limits = std::numeric_limits<typename To::rep>;
-    return To(
-        static_cast<typename To::rep>(std::clamp<Ticks>(count, Limits::lowest(), (Limits::max)())));
+    return To(static_cast<To::rep>(std::clamp<Ticks>(count, Limits::lowest(), (Limits::max)())));
 }
 
 } // namespace detail
@@ -134,15 +133,15 @@ std::chrono::nanoseconds toNanoseconds(D duration) {
 /// `start + delay` in the unit of `start`, rounded up and saturated.
 template <TimePoint P, Duration D>
 P deadlineAfter(P start, D delay) {
-    using Unit = typename P::duration;
+    using Unit = P::duration;
     return P(detail::saturate<Unit>(detail::ticks<Unit>(start.time_since_epoch()) +
                                     detail::ticks<Unit>(delay)));
 }
 
 /// A delay from now, or a time point in any unit, as a time point of Clock.
 template <TimeSource Clock, DelayOrDeadline<Clock> When>
-typename Clock::time_point toDeadline(When when) {
-    using Point = typename Clock::time_point;
+Clock::time_point toDeadline(When when) {
+    using Point = Clock::time_point;
     if constexpr (Duration<When>)
         return delay_queue::deadlineAfter(Clock::now(), when);
     else
@@ -153,8 +152,8 @@ namespace detail {
 
 // `deadline - now`.
 template <TimePoint P>
-typename P::duration timeUntil(P deadline, P now) {
-    using Unit = typename P::duration;
+P::duration timeUntil(P deadline, P now) {
+    using Unit = P::duration;
     return detail::saturate<Unit>(detail::ticks<Unit>(deadline.time_since_epoch()) -
                                   detail::ticks<Unit>(now.time_since_epoch()));
 }

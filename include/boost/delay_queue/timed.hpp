@@ -33,9 +33,9 @@ struct Timed {
         : Timed(Checked{delay_queue::toDeadline<Clock>(when)}, std::move(initial)) {}
 
     T value;
-    typename Clock::time_point deadline;
+    Clock::time_point deadline;
 
-    [[nodiscard]] typename Clock::duration getDelay() const {
+    [[nodiscard]] Clock::duration getDelay() const {
         return detail::timeUntil(deadline, Clock::now());
     }
 
@@ -50,7 +50,7 @@ struct Timed {
 private:
     // The time is converted first, so that a NaN leaves the caller's value as it was.
     struct Checked {
-        typename Clock::time_point deadline;
+        Clock::time_point deadline;
     };
 
     template <class U>
@@ -85,7 +85,7 @@ struct ClockOfElement<Timed<T, Clock>> {
 };
 
 template <class E>
-using ClockOf = typename ClockOfElement<Subject<E>>::type;
+using ClockOf = ClockOfElement<Subject<E>>::type;
 
 template <class E, class Clock>
 concept TimedOn = TimedElement<E> && std::same_as<typename E::clock, Clock>;

@@ -102,7 +102,7 @@ private:
     struct State {
         Count value = 0;
         Clock::time_point deadline;
-        typename Order::iterator place;
+        Order::iterator place;
         bool isLeased = false;
         bool isAside = false;
     };
@@ -111,7 +111,7 @@ private:
 
     [[nodiscard]] bool isDrained() const { return isClosed_ && table_.empty(); }
 
-    typename Table::iterator add(Key const& key) {
+    Table::iterator add(Key const& key) {
         if (spareEntries_.empty()) return table_.try_emplace(key).first;
         auto node = std::move(spareEntries_.back());
         spareEntries_.pop_back();
@@ -119,15 +119,14 @@ private:
         return table_.insert(std::move(node)).position;
     }
 
-    typename Order::node_type spare() {
+    Order::node_type spare() {
         if (sparePlaces_.empty()) return {};
         auto node = std::move(sparePlaces_.back());
         sparePlaces_.pop_back();
         return node;
     }
 
-    void schedule(Entry& entry, typename Order::node_type node,
-                  std::unique_lock<std::mutex>& lock) {
+    void schedule(Entry& entry, Order::node_type node, std::unique_lock<std::mutex>& lock) {
         State& state = entry.second;
         if (node) {
             node.key() = state.deadline;

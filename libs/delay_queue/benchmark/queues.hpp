@@ -51,7 +51,7 @@ struct Holding<std::unique_ptr<E>> {
 
 template <class E>
 struct Ours {
-    using Value = typename Holding<E>::Value;
+    using Value = Holding<E>::Value;
 
     void put(Value value, Count deadline) {
         queue.put(Holding<E>::make(std::move(value), deadline));

@@ -29,7 +29,7 @@ using Shape = Count (*)(Count index, Random& random);
 // The first round warms up.
 template <class Queue>
 Figures fillThenDrain(Queue& queue, Count size, Shape shape, bool farFirst = false) {
-    using T = typename Queue::Value;
+    using T = Queue::Value;
     Random random;
     if (farFirst) {
         queue.put(payload<T>(0), nowInTicks() + 3600 * second);

@@ -56,13 +56,19 @@ need_conda() {
 }
 
 need_to_build() {
-    need g++:g++ libboost-tools-dev:b2 libboost-thread-dev:libboost_thread \
+    (($(g++ -dumpversion | cut -d. -f1) + 0 >= 16)) || fail "the g++ on the path must be version 16 or later"
+    need libboost-tools-dev:b2 libboost-thread-dev:libboost_thread \
         libboost-chrono-dev:libboost_chrono libboost-atomic-dev:libboost_atomic "$@"
 }
 
 need_to_test() {
     need_to_build libboost-test-dev:libboost_unit_test_framework \
         libboost-context-dev:libboost_context "$@"
+}
+
+# Prints the option that gives clang the standard library of the g++ on the path.
+gcc_library_for_clang() {
+    echo "--gcc-install-dir=$(dirname "$(g++ -print-libgcc-file-name)")"
 }
 
 # Builds TARGET... optimised, printing only what goes wrong. Programs land in .build/bin.

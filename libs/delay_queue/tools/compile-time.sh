@@ -16,7 +16,7 @@ cp test/consumer/sync_timed_queue.cpp .build/compile-time
 
 cpu_time() {
     local TIMEFORMAT='%U %S'
-    { time CCACHE_DISABLE=1 "${CXX:-g++}" -std=c++20 "${@:2}" -Iinclude -c ".build/compile-time/$1.cpp" \
+    { time CCACHE_DISABLE=1 "${CXX:-g++}" -std=c++23 "${@:2}" -Iinclude -c ".build/compile-time/$1.cpp" \
         -o ".build/compile-time/$1.o" 2>&3; } 3>&2 2>&1
 }
 

@@ -6,7 +6,7 @@
 
 source libs/delay_queue/tools/common.sh
 
-need_to_build cmake:cmake make:make git:git pkg-config:pkg-config file:file
+need_to_build make:make git:git pkg-config:pkg-config file:file
 repository=$PWD
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
@@ -52,10 +52,10 @@ with_cmake() {
 with_pkg_config() {
     export PKG_CONFIG_PATH=$1/share/pkgconfig
     pkg-config --exact-version="$version" boost_delay_queue
-    eval "g++ -std=c++20 app.cpp -o app $(pkg-config --cflags --libs boost_delay_queue)"
+    eval "g++ -std=c++23 app.cpp -o app $(pkg-config --cflags --libs boost_delay_queue)"
 }
 
-# On Linux, Boost.Thread is the only library to link.
+# On Linux, Boost.Thread is the only library to link, and the first release's -std=c++20 will do.
 with_b2_install() {
     (cd "$repository" && b2 install --prefix="$work/b2")
     g++ -std=c++20 -I"$work/b2/include" app.cpp -o app -lboost_thread

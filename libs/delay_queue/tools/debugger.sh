@@ -6,7 +6,7 @@
 
 source libs/delay_queue/tools/common.sh
 
-need_to_build cmake:cmake gdb:gdb
+need_to_build gdb:gdb
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cmake -S . -B "$work/build" >/dev/null
@@ -43,7 +43,7 @@ check() {
 }
 
 for level in -O0 -O2; do
-    "${CXX:-g++}" -std=c++20 -g $level -I"$work/include" test/environment/debugged.cpp -o "$work/debugged" \
+    "${CXX:-g++}" -std=c++23 -g $level -I"$work/include" test/environment/debugged.cpp -o "$work/debugged" \
         -lboost_thread -pthread
     check "a process, $level" -ex run -ex "generate-core-file $work/core"
     check "a core file, $level" "$work/core"

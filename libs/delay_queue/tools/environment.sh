@@ -6,11 +6,11 @@
 
 source libs/delay_queue/tools/common.sh
 
-need_to_test faketime:faketime g++-i686-linux-gnu:i686-linux-gnu-g++
+need_to_test faketime:faketime libc6-dev-i386
 ./run test test//{shared_libraries,out_of_memory,surroundings,harsh_system,fast_math,strict_build}
 
 # Where size_t has 32 bits, other conversions narrow.
-i686-linux-gnu-g++ -std=c++20 -fsyntax-only -Iinclude ${BOOST_ROOT:+-isystem "$BOOST_ROOT/include"} -Werror \
+g++ -m32 -std=c++23 -fsyntax-only -Iinclude ${BOOST_ROOT:+-isystem "$BOOST_ROOT/include"} -Werror \
     -Wall -Wextra -Wconversion -Wsign-conversion test/environment/strict_build.cpp
 echo "ok  no warning for 32 bits"
 

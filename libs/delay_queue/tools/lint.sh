@@ -6,12 +6,11 @@
 
 source libs/delay_queue/tools/common.sh
 
-need_to_test clang-format-19:clang-format-19 shellcheck:shellcheck \
-    libbenchmark-dev:libbenchmark libhiredis-dev:libhiredis
-# Before version 22, clang-tidy spends nine tenths of its time in other libraries' headers.
-need_conda lint clang-tools=22 clang-22 ruff=0.16 mypy
+need_to_test clang-22:clang-22 clang-format-22:clang-format-22 clang-tidy-22:clang-tidy-22 \
+    shellcheck:shellcheck libbenchmark-dev:libbenchmark libhiredis-dev:libhiredis
+need_conda lint ruff=0.16 mypy
 linters=$conda/lint/bin
-flags=(-std=c++20 -Iinclude -DBOOST_TEST_DYN_LINK -DBOOST_THREAD_VERSION=5)
+flags=(-std=c++23 -Iinclude -DBOOST_TEST_DYN_LINK -DBOOST_THREAD_VERSION=5)
 
 fix=false
 [[ ${1:-} != --fix ]] || { fix=true && shift; }
@@ -27,12 +26,12 @@ python='^(?!.*/(driver|publish|rows|coverage|mutants)\.py$).*\.py$'
 ruff_options=(--quiet --no-cache --line-length 100)
 
 if $fix; then
-    on '\.[ch]pp$' clang-format-19 -i
+    on '\.[ch]pp$' clang-format-22 -i
     on "$python" "$linters/ruff" format "${ruff_options[@]}"
     exit
 fi
 
-on '\.[ch]pp$' clang-format-19 --dry-run --Werror
+on '\.[ch]pp$' clang-format-22 --dry-run --Werror
 on '(^|/)run$|\.sh$' shellcheck -x
 on "$python" "$linters/ruff" format --diff "${ruff_options[@]}"
 on "$python" "$linters/ruff" check --select E,F,W,I,B,UP,SIM,ANN "${ruff_options[@]}"
@@ -56,7 +55,7 @@ forbid "it does not compile with -fno-exceptions" '^include/.*\.hpp$' \
 # An unqualified call in a template also finds the functions in its arguments' namespaces.
 if [[ " ${files[*]}" == *" include/"* ]]; then
     calls=$(printf '#include <%s>\n' "$PWD"/include/boost/delay_queue/*.hpp |
-        "$linters/clang-22" "${flags[@]}" -x c++ -fsyntax-only \
+        clang-22 "$(gcc_library_for_clang)" "${flags[@]}" -x c++ -fsyntax-only \
             -Xclang -ast-dump -Xclang -ast-dump-filter=boost::delay_queue - |
         sed -n "/(ADL) = '\(operator\|__\)/d; s/.*UnresolvedLookupExpr.*(ADL) = '\([^']*\)'.*/\1/p" | sort -u)
     [[ -z $calls ]] || fail "qualify these calls, or a user's function may get them:"$'\n'"$calls"
@@ -71,9 +70,10 @@ for source in "${files[@]}"; do
     errors=$(g++ "${flags[@]}" -include "$precompiled" -fsyntax-only -fno-diagnostics-show-caret \
         "$source" 2>&1) && fail "$source compiles"
     [[ -n $cause && $errors == *"$cause"* ]] || fail "$source does not mention '$cause': $errors"
-    (($(grep -c 'error:' <<<"$errors") == 1)) || fail "$source gives several errors: $errors"
+    # An indented error is a part of the explanation.
+    (($(grep -c '^[^ ].*error:' <<<"$errors") == 1)) || fail "$source gives several errors: $errors"
 done
 
-on '^(?!test/compile_fail/).*\.cpp$' -P "$jobs" -I{} "$linters/clang-tidy" --quiet {} -- "${flags[@]}" \
-    -Iinclude/boost -DHEADER=delay_queue.hpp -Wall -Wextra -fno-caret-diagnostics
+on '^(?!test/compile_fail/).*\.cpp$' -P "$jobs" -I{} clang-tidy-22 --quiet {} -- "${flags[@]}" \
+    "$(gcc_library_for_clang)" -Iinclude/boost -DHEADER=delay_queue.hpp -Wall -Wextra -fno-caret-diagnostics
 echo "Lint is clean"

@@ -31,12 +31,18 @@ here() {
 in_tree() (
     only test example doc
     enter_boost_tree "$1"
-    run_tests bin.v2 ./b2 cxxstd=20 "${targets[@]/#/libs/delay_queue/}" "${@:2}"
+    run_tests bin.v2 ./b2 cxxstd=23 "${targets[@]/#/libs/delay_queue/}" "${@:2}"
 )
 
-newest_gcc() {
-    need_conda gcc gxx_linux-64 libsanitizer libboost-devel=1.91
-    BOOST_ROOT=$conda/gcc here "$(using gcc : : "\"$conda/gcc/bin/x86_64-conda-linux-gnu-g++\"")" "$@"
+with_newer_boost() {
+    need_conda boost libboost-devel=1.91
+    BOOST_ROOT=$conda/boost here "$@"
+}
+
+with_clang() {
+    need clang-22:clang++-22
+    LD_LIBRARY_PATH=$(dirname "$(realpath "$(g++ -print-file-name=libstdc++.so)")") \
+        here toolset=clang "$(using clang : 22 : clang++-22 "\"$(gcc_library_for_clang)\"")" "$@"
 }
 
 # with_zig TARGET B2_ARGUMENT... builds Boost and the tests for another system, and then links the
@@ -49,21 +55,21 @@ with_zig() {
     printf '#!/bin/sh\nexec "%s" %s "$@"\n' "$conda/zig/bin/zig" "c++ -target $1" >"$tools/clang++"
     printf '#!/bin/sh\nexec "%s" %s "$@"\n' "$conda/zig/bin/zig" ar >"$tools/ar"
     chmod +x "$tools"/{clang++,ar}
-    in_tree newest toolset="clang-$name" address-model=64 variant=release link=static pch=off "${@:2}" \
+    in_tree newest toolset="clang-$name" variant=release link=static pch=off "${@:2}" \
         "$(using clang : "$name" : "\"$tools/clang++\"" : "\"<archiver>$tools/ar\"" '<ranlib>true <triple>none')"
 
     need_boost_tree newest
     readme_block cpp 'int main' >"$tools/app.cpp"
     mapfile -t libraries < <(find "$boost_tree/bin.v2" -path "*-$name/*" -name 'libboost_*.a' -printf '-L%h\n')
     # shellcheck disable=SC2046
-    "$tools/clang++" -std=c++20 -isystem "$boost_tree" "$tools/app.cpp" -o "$tools/app" "${libraries[@]}" \
+    "$tools/clang++" -std=c++23 -isystem "$boost_tree" "$tools/app.cpp" -o "$tools/app" "${libraries[@]}" \
         $(readme_block sh -lboost_thread | grep -o -- '-lboost.*')
 }
 
 # Installs the library and what it needs from the newest tree, with each build system, and runs the
 # README's program on the result.
 install_from_tree() {
-    need cmake:cmake make:make
+    need make:make
     local work=$home/$name
     rm -rf "$work" && mkdir -p "$work/app"
     cp test/consumer/CMakeLists.txt "$work/app"
@@ -74,7 +80,7 @@ install_from_tree() {
     # --with names the compiled libraries. Those that are only headers are always installed.
     ./b2 -d0 -j"$jobs" --prefix="$work/b2" --with-{thread,chrono,atomic} link=static install >"$work/log" ||
         fail "b2 does not install: $(tail "$work/log")"
-    g++ -std=c++20 -isystem "$work/b2/include" "$work/app/app.cpp" -o "$work/app/by-b2" \
+    g++ -std=c++23 -isystem "$work/b2/include" "$work/app/app.cpp" -o "$work/app/by-b2" \
         -L"$work/b2/lib" -lboost_thread -pthread
     {
         cmake -S . -B "$work/build" -DBOOST_INCLUDE_LIBRARIES=delay_queue -DCMAKE_INSTALL_PREFIX="$work/cmake"
@@ -88,10 +94,6 @@ install_from_tree() {
 
 configuration() {
     case $name in
-    gcc12-c++23)
-        only test//{waiting,store,delivery,scheduler}_test
-        here cxxflags=-std=c++23 variant=release
-        ;;
     no-interruptions)
         only test//suite
         here define=BOOST_THREAD_DONT_PROVIDE_INTERRUPTIONS
@@ -100,10 +102,7 @@ configuration() {
         only test//suite
         here define=BOOST_THREAD_VERSION=5 cxxflags=-U__SIZEOF_INT128__
         ;;
-    clang14)
-        need clang-14:clang++-14
-        here "$(using clang : 14 : clang++-14)" variant=release
-        ;;
+    clang22) with_clang variant=release ;;
     gcc14)
         need_conda gcc14 gxx_linux-64=14 libboost-devel
         BOOST_ROOT=$conda/gcc14 here "$(using gcc : : "\"$conda/gcc14/bin/x86_64-conda-linux-gnu-g++\"")"
@@ -115,16 +114,15 @@ configuration() {
             define=QT_NO_VERSION_TAGGING pch=off
         ;;
     no-exceptions-no-rtti) # Boost.Test needs both, so this has its own program
-        need clang-14:clang++-14
         targets=(test//strict_build)
         here toolset=gcc variant=release
-        here "$(using clang : 14 : clang++-14)" toolset=clang
+        with_clang
         ;;
-    newest-gcc-boost1.91) newest_gcc cxxflags=-std=c++23 ;;
+    boost1.91) with_newer_boost variant=release ;;
     asio-sanitizers)
         only test//asio_test
-        newest_gcc thread-sanitizer=norecover
-        newest_gcc address-sanitizer=norecover undefined-sanitizer=norecover
+        with_newer_boost thread-sanitizer=norecover
+        with_newer_boost address-sanitizer=norecover undefined-sanitizer=norecover
         ;;
     asio-ts-executors)
         only test//strict_build example//example-event_loop
@@ -136,53 +134,45 @@ configuration() {
         ;;
     newest-boost-tree) in_tree newest ;;
     newest-boost-install) install_from_tree ;;
-    newest-clang-libc++)
-        need_conda clang clangxx=22 libcxx-devel=22
-        export LIBRARY_PATH=$conda/clang/lib LD_LIBRARY_PATH=$conda/clang/lib
-        in_tree old toolset=clang stdlib=libc++ variant=release \
-            "$(using clang : 22 : "\"$conda/clang/bin/clang++\"")"
+    clang22-libc++)
+        need clang-22:clang++-22 libc++-22-dev libc++abi-22-dev
+        in_tree old toolset=clang stdlib=libc++ "$(using clang : 22 : clang++-22)"
         ;;
-    no-stop-token) # libc++ 19 has none, and the example scheduler needs it
-        need clang-19:clang++-19 libc++-19-dev libc++abi-19-dev
-        only test//{waiting,capacity,lease,schedules}_test
-        in_tree old toolset=clang stdlib=libc++ "$(using clang : 19 : clang++-19)"
+    x86-32) # glibc, for its 32-bit time_t
+        need libc6-i386
+        with_zig x86-linux-gnu architecture=x86 address-model=32
         ;;
-    x86-32)
-        need g++-i686-linux-gnu:i686-linux-gnu-g++
-        in_tree newest toolset=gcc-i686 architecture=x86 address-model=32 variant=release link=static \
-            runtime-link=static "$(using gcc : i686 : i686-linux-gnu-g++)"
-        ;;
-    musl) with_zig x86_64-linux-musl architecture=x86 ;;
+    musl) with_zig x86_64-linux-musl architecture=x86 address-model=64 ;;
     macos)
         only test//{header-delay_queue,strict_build,waiting_test} example
-        with_zig aarch64-macos target-os=darwin architecture=arm abi=aapcs binary-format=mach-o \
-            testing.execute=off
+        with_zig aarch64-macos target-os=darwin architecture=arm address-model=64 abi=aapcs \
+            binary-format=mach-o testing.execute=off
         ;;
     aarch64)
-        need g++-aarch64-linux-gnu:aarch64-linux-gnu-g++ qemu-user:qemu-aarch64
+        need qemu-user:qemu-aarch64
+        need_conda aarch64 gxx_impl_linux-aarch64=15
         only test//suite
-        QEMU_LD_PREFIX=/usr/aarch64-linux-gnu in_tree old toolset=gcc-arm architecture=arm \
-            address-model=64 abi=aapcs variant=release link=static testing.launcher=qemu-aarch64 \
-            "$(using gcc : arm : aarch64-linux-gnu-g++)"
+        QEMU_LD_PREFIX=$conda/aarch64/aarch64-conda-linux-gnu/sysroot in_tree old toolset=gcc-arm \
+            architecture=arm address-model=64 abi=aapcs variant=release link=static \
+            linkflags="-static-libstdc++ -static-libgcc" testing.launcher=qemu-aarch64 \
+            "$(using gcc : arm : "\"$conda/aarch64/bin/aarch64-conda-linux-gnu-g++\"")"
         ;;
     windows)
-        need g++-mingw-w64-x86-64-posix:x86_64-w64-mingw32-g++-posix wine:wine wine64
-        WINEPATH=$(for dll in libstdc++-6 libwinpthread-1; do
-            dirname "$(x86_64-w64-mingw32-g++-posix -print-file-name=$dll.dll)"
-        done | paste -sd';')
-        export WINEPATH WINEPREFIX=$home/wine WINEDEBUG=-all
+        need wine:wine wine64
+        need_conda mingw gxx_impl_win-64=15
+        export WINEPREFIX=$home/wine WINEDEBUG=-all
         wine wineboot >/dev/null 2>&1
         in_tree old toolset=gcc-mingw target-os=windows address-model=64 abi=ms \
-            binary-format=pe variant=release link=static testing.launcher=wine \
-            "$(using gcc : mingw : x86_64-w64-mingw32-g++-posix)"
+            binary-format=pe variant=release link=static runtime-link=static testing.launcher=wine \
+            "$(using gcc : mingw : "\"$conda/mingw/bin/x86_64-w64-mingw32-g++\"")"
         ;;
     *) fail "no configuration is named $name; there are: ${all[*]}" ;;
     esac
 }
 
-all=(gcc12-c++23 no-interruptions thread-v5-no-int128 clang14 gcc14 qt no-exceptions-no-rtti
-    newest-gcc-boost1.91 asio-sanitizers asio-ts-executors boost-tree newest-boost-tree
-    newest-boost-install newest-clang-libc++ no-stop-token x86-32 musl macos aarch64 windows)
+all=(no-interruptions thread-v5-no-int128 clang22 gcc14 qt no-exceptions-no-rtti boost1.91
+    asio-sanitizers asio-ts-executors boost-tree newest-boost-tree newest-boost-install clang22-libc++
+    x86-32 musl macos aarch64 windows)
 names=()
 targets=()
 for argument; do

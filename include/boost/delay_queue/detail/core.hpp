@@ -40,7 +40,7 @@ template <class E, class Allocator>
 class Core {
 public:
     using Element = E;
-    using Sync = typename SyncFor<Allocator>::type;
+    using Sync = SyncFor<Allocator>::type;
     class Transaction;
 
     Core(Options const& options, Allocator const& allocator) : state_(options, allocator) {}
@@ -59,7 +59,7 @@ public:
     [[nodiscard]] Options const& options() const noexcept { return state_.options; }
 
 private:
-    typename Sync::Mutex mutex_;
+    Sync::Mutex mutex_;
     State<E, Allocator, Sync> state_;
 };
 
@@ -71,7 +71,7 @@ class Core<E, Allocator>::Transaction {
     static_assert(Queueable<E, Allocator>, "DelayQueue cannot hold this type with this allocator");
 
 public:
-    using Sync = typename Core::Sync;
+    using Sync = Core::Sync;
     using Clock = ClockOf<E>;
 
     BOOST_FORCEINLINE explicit Transaction(Core& core) : core_(core) { core_.mutex_.lock(); }

@@ -45,7 +45,7 @@ struct TakeAttempt {
     using Goal = DueHead;
     using Signature = void(system::error_code, std::optional<E>);
 
-    system::error_code make(Core& /*core*/, typename Core::Transaction& transaction) {
+    system::error_code make(Core& /*core*/, Core::Transaction& transaction) {
         if (Index const head = transaction->nextOut(); head != noSlot)
             transaction.handOver(head, [this](E&& source) { element.emplace(std::move(source)); });
         return {};
@@ -65,7 +65,7 @@ struct LeaseAttempt {
     using Goal = DueHead;
     using Signature = void(system::error_code, BasicLease<E, Allocator>);
 
-    system::error_code make(Core& core, typename Core::Transaction& transaction) noexcept {
+    system::error_code make(Core& core, Core::Transaction& transaction) noexcept {
         lease = BasicLease<E, Allocator>(core, transaction, transaction->nextOut());
         return {};
     }
@@ -84,7 +84,7 @@ struct PutAttempt {
     using Goal = FreePlace;
     using Signature = void(system::error_code, Handle, std::optional<E>);
 
-    system::error_code make(Core& /*core*/, typename Core::Transaction& transaction) {
+    system::error_code make(Core& /*core*/, Core::Transaction& transaction) {
         return detail::errorFrom([&] { handle = transaction.offer(std::move(element)); });
     }
 

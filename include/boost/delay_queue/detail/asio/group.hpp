@@ -281,7 +281,7 @@ private:
             detail::doBoth([member] { member->call(true); }, [this] { proceed(); });
     }
 
-    typename Sync::Mutex mutex_;
+    Sync::Mutex mutex_;
     Member::List idle_;
     Member::List called_;
     Member::List dismissed_;
@@ -291,7 +291,7 @@ private:
     std::uint64_t turn_ = 0; // tells the handler of the current wait from those of earlier ones
     bool isAbandoned_ = false;
     bool isClosed_ = false;
-    typename TimerFor<Sync>::type timer_;
+    TimerFor<Sync>::type timer_;
     AdvanceListener<Clock> onAdvance_{*this};
 };
 

@@ -37,15 +37,15 @@ namespace boost::delay_queue::detail {
 // and are in the wait list by themselves only to hear of the queue's destruction.
 template <class Attempt, class Handler, class Fallback>
 class Operation final : public Member, public Waiter { // NOLINT(misc-multiple-inheritance)
-    using Core = typename Attempt::Core;
-    using Goal = typename Attempt::Goal;
-    using Transaction = typename Core::Transaction;
-    using Sync = typename Core::Sync;
+    using Core = Attempt::Core;
+    using Goal = Attempt::Goal;
+    using Transaction = Core::Transaction;
+    using Sync = Core::Sync;
     using Group = detail::Group<Sync, typename Transaction::Clock>;
     using Pool = GroupPool<Sync, typename Transaction::Clock>;
     using Executor = asio::associated_executor_t<Handler, Fallback>;
     using Allocator = asio::associated_allocator_t<Handler>;
-    using Traits = typename std::allocator_traits<Allocator>::template rebind_traits<Operation>;
+    using Traits = std::allocator_traits<Allocator>::template rebind_traits<Operation>;
 
 public:
     static void start(Core& core, Attempt&& attempt, Handler&& handler, Fallback const& fallback) {

@@ -54,7 +54,7 @@ private:
     }
 
     bool isShutDown_ = false;
-    typename Sync::Mutex mutex_;
+    Sync::Mutex mutex_;
     std::list<Group<Sync, Clock>> all_;
     std::vector<Group<Sync, Clock>*> unused_;
 };

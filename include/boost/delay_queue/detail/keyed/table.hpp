@@ -67,8 +67,7 @@ private:
         Entry* entry = nullptr;
     };
 
-    using BucketAllocator =
-        typename std::allocator_traits<Allocator>::template rebind_alloc<Bucket>;
+    using BucketAllocator = std::allocator_traits<Allocator>::template rebind_alloc<Bucket>;
 
     [[nodiscard]] std::size_t wrap(std::size_t index) const noexcept {
         return index & (buckets_.size() - 1);

@@ -29,7 +29,7 @@ struct ValueMaker {
     using Traits = std::allocator_traits<Allocator>;
 
     struct Deleter {
-        using pointer = typename Traits::pointer;
+        using pointer = Traits::pointer;
 
         void operator()(pointer block) const noexcept {
             std::destroy_at(std::to_address(block));

@@ -26,7 +26,7 @@ inline constexpr Index maxElements = Index{1} << 30U;
 enum class Leaf : std::uint32_t {}; // where an entry stands in its heap
 
 template <class Allocator, class T>
-using Rebound = typename std::allocator_traits<Allocator>::template rebind_alloc<T>;
+using Rebound = std::allocator_traits<Allocator>::template rebind_alloc<T>;
 
 // Where a slot's element is: a kind and a leaf or, within a run, the number of the previous slot.
 // Those numbers are below 2^31, so they cannot be mistaken for the kinds from 8 on.
@@ -171,7 +171,7 @@ private:
     using Traits = std::allocator_traits<SlotAllocator>;
 
     struct Chunk {
-        typename Traits::pointer first = nullptr;
+        Traits::pointer first = nullptr;
         Index length = 0;
         Index used = 0;
     };

@@ -36,7 +36,7 @@ Alarm alarmIn(std::chrono::nanoseconds delay, std::chrono::nanoseconds recheck) 
 
 template <class Sync, TimePoint P>
 Alarm alarmAt(P deadline, std::chrono::nanoseconds recheck) {
-    using Clock = typename P::clock;
+    using Clock = P::clock;
     if constexpr (std::same_as<P, Instant>) {
         return {deadline};
     } else if constexpr (isManual<Clock>) {

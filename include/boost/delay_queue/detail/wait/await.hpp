@@ -29,8 +29,8 @@ BOOST_FORCEINLINE Transaction beginBlockingCall(Core& core, T timeout) {
 
 template <class Transaction, class Goal, TimePoint P>
 BOOST_NOINLINE bool sleepFor(Transaction& transaction, Goal goal, P deadline,
-                             StopToken const& stop) {
-    using Sync = typename Transaction::Sync;
+                             std::stop_token const& stop) {
+    using Sync = Transaction::Sync;
 
     // These wakers take no lock but the sleeper's, so they can come and go under the queue's.
     typename Sync::Sleeper sleeper;
@@ -61,7 +61,7 @@ BOOST_NOINLINE bool sleepFor(Transaction& transaction, Goal goal, P deadline,
 // Waits until `goal` is reached. Returns false on a timeout or a stop request.
 template <class Transaction, class Goal, Timeout T>
 BOOST_FORCEINLINE bool await(Transaction& transaction, Goal goal, T timeout,
-                             StopToken const& stop) {
+                             std::stop_token const& stop) {
     if (stop.stop_requested()) return false;
     if (transaction->alarm(goal).isNow()) [[likely]]
         return true;

@@ -72,7 +72,7 @@ private:
             word_.wait(wanted, boost::memory_order_relaxed);
     }
 
-    typename Machine::Word word_{vacant};
+    Machine::Word word_{vacant};
     std::atomic<std::uint32_t> turns_{0}; // how often it has been taken; only a hint
 };
 

@@ -1,4 +1,4 @@
-// std::stop_token, or a token that never stops where the standard library has none.
+// How a stop request reaches a sleeping thread.
 //
 // Copyright 2027 The DelayQueue authors. Distributed under the Boost Software License,
 // Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
@@ -9,23 +9,15 @@
 #include <boost/config.hpp>
 #include <boost/delay_queue/detail/wait/wakeable.hpp>
 
-#include <version>
-
-#ifdef __cpp_lib_jthread
 #include <stop_token>
-#endif
 
 namespace boost::delay_queue::detail {
-
-#ifdef __cpp_lib_jthread
-
-using StopToken = std::stop_token;
 
 // While it lives, a stop request wakes `sleeper`. It is out of line, which every caller would
 // otherwise pay for in compile time.
 class StopListener {
 public:
-    BOOST_NOINLINE StopListener(StopToken const& stop, Wakeable& sleeper) noexcept
+    BOOST_NOINLINE StopListener(std::stop_token const& stop, Wakeable& sleeper) noexcept
         : callback_(stop, Wake{sleeper}) {}
     BOOST_NOINLINE ~StopListener() = default;
 
@@ -37,18 +29,6 @@ private:
 
     std::stop_callback<Wake> callback_;
 };
-
-#else
-
-struct StopToken {
-    static bool stop_requested() noexcept { return false; }
-};
-
-struct StopListener {
-    StopListener(StopToken /*stop*/, Wakeable& /*sleeper*/) noexcept {}
-};
-
-#endif
 
 } // namespace boost::delay_queue::detail
 
