@@ -13,10 +13,11 @@ cmake -S . -B "$work/build" >/dev/null
 cmake --install "$work/build" --prefix "$work" >/dev/null
 
 # In pairs: a member of the scene, and a pattern for what is printed. The first serial is 0.
+# A string is printed raw where gdb has no printers for the standard library.
 expected=(
-    mail 'DelayQueue 0 \(closed, 2 queued, 2 leased, capacity 9\) = \{\[#4\] = \{value = "sooner",[^#]*#2\] = \{value = "later",[^#]*#0 leased\] = \{value = "sending",[^#]*#1 leased, cancelled\] = \{value = "withdrawn",[^#]*'
+    mail 'DelayQueue 0 \(closed, 2 queued, 2 leased, capacity 9\) = \{\[#4\] = \{value = [^#]*"sooner"[^#]*#2\] = \{value = [^#]*"later"[^#]*#0 leased\] = \{value = [^#]*"sending"[^#]*#1 leased, cancelled\] = \{value = [^#]*"withdrawn"[^#]*'
     unused 'DelayQueue 1 \(open, 0 queued, 0 leased\)'
-    lease 'Lease #0 of queue 0 = \{element = \{value = "sending",.*'
+    lease 'Lease #0 of queue 0 = \{element = \{value = [^#]*"sending".*'
     noLease 'empty Lease'
     handle 'Handle #4 of queue 0'
     noHandle 'empty Handle'
