@@ -20,6 +20,7 @@
 #include <future>
 #include <memory>
 #include <optional>
+#include <print>
 #include <random>
 #include <ranges>
 #include <thread>

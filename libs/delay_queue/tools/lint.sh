@@ -74,6 +74,8 @@ for source in "${files[@]}"; do
     (($(grep -c '^[^ ].*error:' <<<"$errors") == 1)) || fail "$source gives several errors: $errors"
 done
 
+flags+=("$(gcc_library_for_clang)" -Iinclude/boost -DHEADER=delay_queue.hpp -Wall -Wextra -fno-caret-diagnostics)
+clang-22 "${flags[@]}" -fpch-instantiate-templates test/support/precompiled.hpp -o .build/precompiled.pch
 on '^(?!test/compile_fail/).*\.cpp$' -P "$jobs" -I{} clang-tidy-22 --quiet {} -- "${flags[@]}" \
-    "$(gcc_library_for_clang)" -Iinclude/boost -DHEADER=delay_queue.hpp -Wall -Wextra -fno-caret-diagnostics
+    -include-pch .build/precompiled.pch
 echo "Lint is clean"

@@ -103,6 +103,12 @@ configuration() {
         here define=BOOST_THREAD_VERSION=5 cxxflags=-U__SIZEOF_INT128__
         ;;
     clang22) with_clang variant=release ;;
+    clang22-sanitizers) # Asio 1.74 has to be told that this clang has coroutines
+        need libclang-rt-22-dev
+        only test//suite
+        with_clang {address,undefined}-sanitizer=norecover cxxflags=-g1 \
+            define=BOOST_ASIO_HAS_{CO_AWAIT,STD_COROUTINE}
+        ;;
     gcc14)
         need_conda gcc14 gxx_linux-64=14 libboost-devel
         BOOST_ROOT=$conda/gcc14 here "$(using gcc : : "\"$conda/gcc14/bin/x86_64-conda-linux-gnu-g++\"")"
@@ -170,9 +176,9 @@ configuration() {
     esac
 }
 
-all=(no-interruptions thread-v5-no-int128 clang22 gcc14 qt no-exceptions-no-rtti boost1.91
-    asio-sanitizers asio-ts-executors boost-tree newest-boost-tree newest-boost-install clang22-libc++
-    x86-32 musl macos aarch64 windows)
+all=(no-interruptions thread-v5-no-int128 clang22 clang22-sanitizers gcc14 qt no-exceptions-no-rtti
+    boost1.91 asio-sanitizers asio-ts-executors boost-tree newest-boost-tree newest-boost-install
+    clang22-libc++ x86-32 musl macos aarch64 windows)
 names=()
 targets=()
 for argument; do
