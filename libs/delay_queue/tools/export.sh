@@ -12,7 +12,7 @@ module=$(cd "${CALLER_FOLDER:-.}" && realpath -m "$1")/libs/delay_queue
 
 mkdir -p "$module/extra"
 cp libs/delay_queue/package/delay_queue_gdb.py "$module/extra"
-cp -R include test doc example LICENSE_1_0.txt libs/delay_queue/{build.jam,meta,package/module/*} "$module"
+cp -Rp include test doc example LICENSE_1_0.txt libs/delay_queue/{build.jam,meta,package/module/*} "$module"
 asciidoctor -o "$module/doc/html/delay_queue.html" doc/delay_queue.adoc ||
     echo "The manual that index.html leads to was not built: that needs asciidoctor" >&2
 rm -r "$module/test/consumer"

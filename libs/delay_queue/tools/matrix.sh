@@ -50,17 +50,17 @@ with_clang() {
 with_zig() {
     need_conda zig zig=0.15
     export ZIG_GLOBAL_CACHE_DIR=$home/zig-cache ZIG_LOCAL_CACHE_DIR=$home/zig-cache
-    local tools=$home/$name libraries
+    local tools=$home/$name version=${name//-/_} libraries # b2 would split the name at a hyphen
     mkdir -p "$tools"
     printf '#!/bin/sh\nexec "%s" %s "$@"\n' "$conda/zig/bin/zig" "c++ -target $1" >"$tools/clang++"
     printf '#!/bin/sh\nexec "%s" %s "$@"\n' "$conda/zig/bin/zig" ar >"$tools/ar"
     chmod +x "$tools"/{clang++,ar}
-    in_tree newest toolset="clang-$name" variant=release link=static pch=off "${@:2}" \
-        "$(using clang : "$name" : "\"$tools/clang++\"" : "\"<archiver>$tools/ar\"" '<ranlib>true <triple>none')"
+    in_tree newest toolset="clang-$version" variant=release link=static pch=off "${@:2}" \
+        "$(using clang : "$version" : "\"$tools/clang++\"" : "\"<archiver>$tools/ar\"" '<ranlib>true <triple>none')"
 
     need_boost_tree newest
     readme_block cpp 'int main' >"$tools/app.cpp"
-    mapfile -t libraries < <(find "$boost_tree/bin.v2" -path "*-$name/*" -name 'libboost_*.a' -printf '-L%h\n')
+    mapfile -t libraries < <(find "$boost_tree/bin.v2" -path "*-$version/*" -name 'libboost_*.a' -printf '-L%h\n')
     # shellcheck disable=SC2046
     "$tools/clang++" -std=c++23 -isystem "$boost_tree" "$tools/app.cpp" -o "$tools/app" "${libraries[@]}" \
         $(readme_block sh -lboost_thread | grep -o -- '-lboost.*')
@@ -141,8 +141,9 @@ configuration() {
     newest-boost-tree) in_tree newest ;;
     newest-boost-install) install_from_tree ;;
     clang22-libc++)
-        need clang-22:clang++-22 libc++-22-dev libc++abi-22-dev
-        in_tree old toolset=clang stdlib=libc++ "$(using clang : 22 : clang++-22)"
+        need_conda clang clangxx=22 libcxx-devel=22
+        export LIBRARY_PATH=$conda/clang/lib LD_LIBRARY_PATH=$conda/clang/lib
+        in_tree old toolset=clang stdlib=libc++ "$(using clang : 22 : "\"$conda/clang/bin/clang++\"")"
         ;;
     x86-32) # glibc, for its 32-bit time_t
         need libc6-i386
