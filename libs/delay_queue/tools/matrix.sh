@@ -92,14 +92,16 @@ install_from_tree() {
     echo "2 passed, 0 failed"
 }
 
+waiting=(test//{waiting,wake_up,closing,soak,scheduler_stop}_test)
+
 configuration() {
     case $name in
     no-interruptions)
-        only test//suite
+        only "${waiting[@]}"
         here define=BOOST_THREAD_DONT_PROVIDE_INTERRUPTIONS
         ;;
     thread-v5-no-int128)
-        only test//suite
+        only "${waiting[@]}" test//time_test
         here define=BOOST_THREAD_VERSION=5 cxxflags=-U__SIZEOF_INT128__
         ;;
     clang22) with_clang variant=release ;;
@@ -135,7 +137,7 @@ configuration() {
         here define=BOOST_ASIO_USE_TS_EXECUTOR_AS_DEFAULT
         ;;
     boost-tree)
-        only test//suite
+        only "${waiting[@]}"
         in_tree old
         ;;
     newest-boost-tree) in_tree newest ;;
@@ -149,7 +151,10 @@ configuration() {
         need libc6-i386
         with_zig x86-linux-gnu architecture=x86 address-model=32
         ;;
-    musl) with_zig x86_64-linux-musl architecture=x86 address-model=64 ;;
+    musl)
+        only "${waiting[@]}"
+        with_zig x86_64-linux-musl architecture=x86 address-model=64
+        ;;
     macos)
         only test//{header-delay_queue,strict_build,waiting_test} example
         with_zig aarch64-macos target-os=darwin architecture=arm address-model=64 abi=aapcs \
@@ -158,7 +163,7 @@ configuration() {
     aarch64)
         need qemu-user:qemu-aarch64
         need_conda aarch64 gxx_impl_linux-aarch64=15
-        only test//suite
+        only "${waiting[@]}" test//{store,time}_test
         QEMU_LD_PREFIX=$conda/aarch64/aarch64-conda-linux-gnu/sysroot in_tree old toolset=gcc-arm \
             architecture=arm address-model=64 abi=aapcs variant=release link=static \
             linkflags="-static-libstdc++ -static-libgcc" testing.launcher=qemu-aarch64 \
