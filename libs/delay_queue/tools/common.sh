@@ -39,8 +39,9 @@ need() {
     command -v apt-get >/dev/null ||
         fail "install these (the names are Debian's), then run this again: ${missing[*]}"
     echo "Installing ${missing[*]}" >&2
-    as_root apt-get update -qq >&2
-    as_root env DEBIAN_FRONTEND=noninteractive \
+    # Two commands may be running, and apt fails where it could wait.
+    as_root flock /var/lib/apt apt-get update -qq >&2
+    as_root flock /var/lib/apt env DEBIAN_FRONTEND=noninteractive \
         apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
