@@ -16,7 +16,7 @@ need_boost_tree() {
     [[ ! -d $boost_tree ]] || return 0
     [[ $1 == newest ]] || suite=bookworm
     mkdir -p "$home/lists/partial" "$home/unpacked"
-    as_root apt-get update -qq
+    system_apt update
     # shellcheck disable=SC2016
     echo "deb-src $(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p) $suite main" \
         >"$home/sources.list"

@@ -18,6 +18,11 @@ as_root() {
     if ((EUID == 0)); then "$@"; else sudo "$@"; fi
 }
 
+# Two commands may be running, and apt fails where it could wait.
+system_apt() {
+    as_root flock /var/lib/apt env DEBIAN_FRONTEND=noninteractive apt-get -qq "$@"
+}
+
 # Whether PACKAGE[:FILE] is present. FILE is a command or a library, and it may come from anywhere.
 have() {
     local file=${1#*:}
@@ -39,10 +44,8 @@ need() {
     command -v apt-get >/dev/null ||
         fail "install these (the names are Debian's), then run this again: ${missing[*]}"
     echo "Installing ${missing[*]}" >&2
-    # Two commands may be running, and apt fails where it could wait.
-    as_root flock /var/lib/apt apt-get update -qq >&2
-    as_root flock /var/lib/apt env DEBIAN_FRONTEND=noninteractive \
-        apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+    system_apt update >&2
+    system_apt install -y --no-install-recommends "${missing[@]}" >/dev/null
 }
 
 # need_conda NAME PACKAGE... installs from conda-forge, once, into $conda/NAME.
