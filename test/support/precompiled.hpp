@@ -20,7 +20,6 @@
 #include <future>
 #include <memory>
 #include <optional>
-#include <print>
 #include <random>
 #include <ranges>
 #include <thread>
