@@ -37,6 +37,7 @@ public:
             if (!isSound || queue_.size() != oracle_.size() ||
                 valueOf(queue_.peek()) != headValue())
                 BOOST_FAIL("size " << size << ", shape " << shape_ << ", step " << i);
+            if (!oracle_.empty() && pick(50) == 0) checkSecond();
         }
     }
 
@@ -99,6 +100,17 @@ private:
 
     [[nodiscard]] bool headIsDue() const {
         return !oracle_.empty() && oracle_.begin()->first.first <= ManualClock::now();
+    }
+
+    void checkSecond() {
+        auto const transaction = lock(queue_);
+        detail::Index const second = transaction->store.second();
+        auto const expected = std::next(oracle_.begin());
+        bool const isRight = expected == oracle_.end()
+                                 ? second == detail::noSlot
+                                 : second != transaction->store.head() &&
+                                       transaction->store[second].deadline == expected->first.first;
+        if (!isRight) BOOST_FAIL("second");
     }
 
     void expectFront(std::vector<E> const& elements) {
@@ -220,10 +232,10 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(equal_elements_keep_their_order_as_many_runs_come_
     DelayQueue<E> queue;
     std::multimap<int, int> kept; // by deadline, and then by arrival
     for (int round = 0, id = 0; round < 60; ++round) {
-        // A long streak opens a run, whatever merge that takes. Strays then close it.
-        std::vector<Handle> burst;
-        for (int i = 0; i < 4200; ++i) {
-            if (i > 4190 && i % 4 <= round % 4) {
+        // Each round fills the fresh heap, and leaves a few elements in the run that it makes.
+        std::vector<Handle> burst{queue.put({0, 1h})};
+        for (int i = 0; i < 8300; ++i) {
+            if (i % 2000 <= round % 3) {
                 int const second = -1 - (i + round) % 3;
                 queue.put({++id, second * 1s});
                 kept.emplace(second, id);
@@ -231,7 +243,6 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(equal_elements_keep_their_order_as_many_runs_come_
                 burst.push_back(queue.put({0, -3s}));
             }
         }
-        for (int i = 0; i < 12; ++i) burst.push_back(queue.put({0, -4s - i * 1s}));
         for (Handle const handle : burst) queue.remove(handle);
         if (round % 10 == 9) queue.shrinkToFit(); // leaves the heap of runs full
         BOOST_REQUIRE(lock(queue)->store.verify());
@@ -257,6 +268,30 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(equal_elements_keep_their_order_when_the_turns_run
     BOOST_TEST(lock(queue)->store.verify());
     std::ranges::sort(kept, {}, [](int id) { return std::pair(-(id % 2), id); });
     BOOST_TEST(pollAll(queue) == kept);
+}
+
+BOOST_AUTO_TEST_CASE(one_delay_costs_one_comparison_even_after_a_distant_timer) {
+    static int comparisons = 0;
+    struct Counting : Job<> {
+        using Job::Job;
+        bool operator<(Counting const& other) const {
+            return ++comparisons, deadline < other.deadline;
+        }
+    };
+    for (bool const hasDistantTimer : {false, true}) {
+        DelayQueue<Counting> queue;
+        if (hasDistantTimer) queue.put({0, 1h});
+        int count = 0;
+        auto const add = [&] { ++count, queue.put({count, -1h + count * 1ms}); };
+        auto const replace = [&](int steps) {
+            for (int i = 0; i < steps; ++i) (void)queue.take(), add();
+        };
+        while (count < 1000) add();
+        replace(40'000);
+        comparisons = 0;
+        replace(1000);
+        BOOST_TEST(comparisons == (hasDistantTimer ? 2000 : 1000)); // and one to find the head
+    }
 }
 
 BOOST_AUTO_TEST_CASE(verify_notices_an_element_that_has_changed_behind_the_store) {

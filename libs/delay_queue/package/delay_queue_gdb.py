@@ -7,14 +7,14 @@
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import chain, islice
+from itertools import chain, count, islice
 
 import gdb  # type: ignore[import-untyped]
 import gdb.printing  # type: ignore[import-untyped]
 
 # As in Place, in detail/store/slots.hpp: the kinds below `out` are queued.
 LEAF_BITS = 28
-OUT, CANCELLED = 10, 11
+OUT, CANCELLED, VACANT = 10, 11, 13
 NOTES = {OUT: " leased", CANCELLED: " leased, cancelled"}
 
 # A longer queue is listed as it lies in memory, so that gdb reads only as much as it shows.
@@ -34,10 +34,10 @@ def scalars(value: gdb.Value) -> Iterator[gdb.Value]:
             yield from scalars(value[field])
 
 
-def bounds(chunks: gdb.Value) -> list[gdb.Value]:
-    """The beginning and the end of the vector of chunks, or nothing if its pointers are fancy."""
-    pointers = (v for v in scalars(chunks) if v.type.strip_typedefs().code == gdb.TYPE_CODE_PTR)
-    return [p for p in pointers if name_of(p.dereference()).endswith("::Chunk")][:2]
+def bounds(vector: gdb.Value) -> list[gdb.Value]:
+    """Its beginning and its end, or nothing if its pointers are fancy."""
+    pointer = vector.type.strip_typedefs().template_argument(0).pointer()
+    return [v for v in scalars(vector) if v.type.strip_typedefs() == pointer][:2]
 
 
 def name_of(value: gdb.Value) -> str:
@@ -91,11 +91,12 @@ class QueuePrinter:
         self._name = "DelayQueue"
         self._capacity = self._state["options"]["capacity"]
         self._begin, self._end = bounds(self._store["slots_"]["chunks_"])
+        self._used_in, _ = bounds(self._store["slots_"]["usedIn_"])
 
     def to_string(self) -> str:
         facts = [
             str(self._state["phase"]).rpartition(":")[2],
-            f"{int(self._store['size_'])} queued",
+            f"{int(self._store['order_']['size_'])} queued",
             f"{int(self._state['leases'])} leased",
         ]
         if int(self._capacity) != 256**self._capacity.type.sizeof - 1:
@@ -114,10 +115,9 @@ class QueuePrinter:
 
     def _slots(self) -> Iterator[gdb.Value]:
         for number in range(int(self._end - self._begin)):
-            chunk = self._begin[number]
-            if chunk["used"]:
-                slots = (chunk["first"][i] for i in range(int(chunk["length"])))
-                yield from (slot for slot in slots if kind_of(slot) <= CANCELLED)
+            slots = (self._begin[number][i] for i in count())
+            used = islice((s for s in slots if kind_of(s) != VACANT), int(self._used_in[number]))
+            yield from (slot for slot in used if kind_of(slot) <= CANCELLED)
 
 
 class KeyedQueuePrinter(QueuePrinter):

@@ -79,29 +79,29 @@ struct Tag {
     [[nodiscard]] Leaf nextVacant() const noexcept { return Leaf{~Index(turn())}; }
     auto operator<=>(Tag const&) const = default;
 
-    std::uint64_t bits = UINT64_MAX;
+    std::uint64_t bits = std::uint64_t{UINT32_MAX} << 32U | noSlot;
 };
 
 template <class E>
 struct Entry {
+    static constexpr auto byTurn = [](auto const& a, auto const& b) { return a.tag < b.tag; };
+
     // Becomes whichever of itself and `other` is delivered first.
     BOOST_FORCEINLINE void keepFirst(Entry const& other) noexcept {
         if constexpr (HasIntegerDeadline<E>) {
             detail::keepLesser(key.value, tag.bits, other.key.value, other.tag.bits);
         } else if (tag.isBlank()) {
             *this = other;
-        } else {
+        } else if (!other.tag.isBlank()) { // `<` is asked once, whether the newer beats the older
             if constexpr (!FitsRegisters<E>) detail::prefetch(other.key.value);
-            // `<` is asked once, whether the newer beats the older. A blank is neither, so the
-            // entry then meets itself and stays, which saves a branch.
-            std::uint64_t const isReal = other.tag.isBlank() ? 0 : 1;
-            Key<E> const older{
-                detail::ifLess(other.tag.bits, tag.bits, other.key.value, key.value)};
-            Key<E> const newer{
-                detail::ifLess(tag.bits, other.tag.bits * isReal, other.key.value, key.value)};
-            std::uint64_t const stays = (newer < older) != (tag.bits < other.tag.bits);
-            key = {detail::ifLess(stays, isReal, other.key.value, key.value)}; // !stays && isReal
-            tag.bits = detail::ifLess(stays, isReal, other.tag.bits, tag.bits);
+            bool const isOlder = tag.bits < other.tag.bits;
+            Key<E> older = other.key;
+            Key<E> newer = key;
+            detail::assignIf(isOlder, older.value, key.value);
+            detail::assignIf(isOlder, newer.value, other.key.value);
+            bool const loses = (newer < older) == isOlder;
+            detail::assignIf(loses, key.value, other.key.value);
+            detail::assignIf(loses, tag.bits, other.tag.bits);
         }
     }
 

@@ -2,9 +2,8 @@
 // repeats the first of its two children.
 //
 // A change climbs from its leaf. That path is known beforehand, so the processor overlaps its loads
-// and has no branch to guess, which a sifting heap does not allow. Climbs wait until the top
-// leaves, since only then is a runner-up needed. So a timeout that is set and cancelled is compared
-// once.
+// and has no branch to guess, which a sifting heap does not allow. While the heap grows, the climbs
+// wait until the top leaves, since only then is a runner-up needed.
 //
 // Copyright 2027 The DelayQueue authors. Distributed under the Boost Software License,
 // Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
@@ -21,229 +20,199 @@
 #include <cstddef>
 #include <span>
 #include <utility>
-#include <vector>
 
 namespace boost::delay_queue::detail {
 
-// Leaf i is node width_ + i and the parent of node n is n / 2, up to root_. Node 0 holds the top,
-// and is always up to date. Whatever a user's `<` says, an entry in an inner node is also in one of
-// its children, so a climb from its leaf finds every copy. Only an entry with an integer key may
-// linger there after it has left. Only resize() allocates.
-//
-// Whenever a slot is given a leaf, `enter(slot, leaf)` is told, and returns its key.
+// Leaf i is node width_ + i, and the parent of node n is n / 2. The tree is as high as the used
+// leaves need, and other nodes are blank. Whatever a user's `<` says, an entry in an inner node is
+// also in one of its children, so a climb from its leaf finds every copy. Only resize() allocates.
 template <class E, class Allocator>
 class Heap {
 public:
     static constexpr Index turns = Index{1} << 30U;
 
-    Heap(Turn firstTurn, Allocator const& allocator)
-        : firstTurn_(Index(firstTurn)), keys_(Rebound<Allocator, Key<E>>(allocator)),
-          tags_(Rebound<Allocator, Tag>(allocator)), changed_(Rebound<Allocator, Leaf>(allocator)) {
-    }
+    // It gives its slots places of that `kind`, and deals out the turns from `firstTurn`.
+    Heap(Slots<E, Allocator> const& storage, Place::Kind kind, Turn firstTurn)
+        : kind_(kind), firstTurn_(Index(firstTurn)), slots_(storage),
+          nodes_(Rebound<Allocator, Entry<E>>(storage.allocator())) {}
 
     [[nodiscard]] Index size() const noexcept { return size_; }
-    [[nodiscard]] Index spareLeaves() const noexcept { return width_ - size_; }
-    [[nodiscard]] Entry<E> top() const noexcept { return at(0); }
-    Tag operator[](Leaf leaf) const noexcept { return tags_[nodeOf(leaf)]; }
+    [[nodiscard]] bool isFull() const noexcept { return size_ == width_; }
+    [[nodiscard]] Index topSlot() const noexcept { return top_.slot(); }
+    [[nodiscard]] Entry<E> top() const noexcept {
+        return size_ > 0 ? Entry<E>{nodes_[0].key, top_} : Entry<E>();
+    }
+    Tag operator[](Leaf leaf) const noexcept { return nodes_[nodeOf(leaf)].tag; }
+
+    // The top if there were no such slot.
+    [[nodiscard]] Entry<E> topWithout(Index index) noexcept {
+        if (index != topSlot()) return top();
+        if (settledLeaves_ < usedLeaves_) settle();
+        Entry<E> second;
+        for (Index node = nodeOf(leafOf(top_)), left = usedLeaves_ - 1; left > 0; left /= 2)
+            second.keepFirst(nodes_[std::exchange(node, node / 2) ^ 1U]);
+        return second;
+    }
 
     // The firsts of `count` equal parts, up to size(). The next few tops are among them.
     [[nodiscard]] auto nearTop(Index count) const noexcept {
-        return std::span(&tags_[root_ * count], count);
+        return std::span(&nodes_[width_ / std::bit_ceil(usedLeaves_) * count], count);
     }
 
-    template <class Enter>
-    BOOST_FORCEINLINE void push(Index slot, Enter enter) noexcept {
+    // Takes the leaf that was vacated last, if there is one.
+    BOOST_FORCEINLINE void push(Index index, Slot<E>& slot) noexcept {
         if (usedTurns_ > turns - width_) [[unlikely]]
-            repack(&tags_[width_], enter); // the turns have run out
-        add(slot, enter);
+            repack(leaves()); // the turns have run out
+        bool const grows = size_++ == usedLeaves_;
+        Leaf const leaf =
+            grows ? Leaf{usedLeaves_++} : std::exchange(vacated_, (*this)[vacated_].nextVacant());
+        usedTurns_ += (Index(leaf) - usedTurns_) & (width_ - 1); // the next that names this leaf
+        Entry<E> const entry = enter(leaf, Tag::of(Turn{firstTurn_ + usedTurns_++}, index), slot);
+        if (size_ == 1 || entry.key < nodes_[0].key) setTop(entry);
+        nodes_[nodeOf(leaf)] = entry;
+        if (!grows) climb(leaf, entry);
     }
 
     // The new entry comes no sooner than the old, and takes over its turn.
-    template <class Enter>
-    BOOST_FORCEINLINE void replace(Leaf leaf, Index slot, Enter enter) noexcept {
-        demote(leaf, {enter(slot, leaf), Tag::of((*this)[leaf].turn(), slot)});
+    BOOST_FORCEINLINE void replace(Leaf leaf, Index index, Slot<E>& slot) noexcept {
+        demote(leaf, enter(leaf, Tag::of((*this)[leaf].turn(), index), slot));
     }
 
     BOOST_FORCEINLINE void erase(Leaf leaf) noexcept {
         demote(leaf, {.tag = Tag::blank(std::exchange(vacated_, leaf))});
-        if (--size_ == 0) usedLeaves_ = usedTurns_ = 0;
+        if (--size_ == 0) restart();
     }
 
-    BOOST_FORCEINLINE void eraseTop() noexcept { erase(leafOf(tags_[0])); }
+    BOOST_FORCEINLINE void eraseTop() noexcept { erase(leafOf(top_)); }
 
     void clear() noexcept {
-        for (Index i = 0; i < usedLeaves_; ++i) set(width_ + i, {});
+        if (size_ > 0) std::fill(nodes_.begin(), nodes_.end(), Entry<E>());
         restart();
     }
 
-    // Empties the heap, and calls `f(slot)` in order.
+    // Empties the heap, and calls `f(index)` in order.
     template <class F>
     void drain(F f) noexcept {
         if constexpr (HasIntegerDeadline<E>) {
-            for (Index from = width_, to = width_; to < width_ + size_; ++from) {
-                set(to, at(from)); // closes the gaps, and then the inner nodes are scratch
-                to += tags_[from].isBlank() ? 0U : 1U;
-            }
-            for (Tag const tag : detail::radixSort(keys_.data(), tags_.data(), width_, size_))
-                f(tag.slot());
+            for (auto to = leaves().begin(); Entry<E> const entry : leaves())
+                *to = entry, to += entry.tag.isBlank() ? 0 : 1; // closes the gaps
+            for (Entry<E> const entry : detail::radixSort(leaves().first(size_), nodes_.data()))
+                f(entry.tag.slot());
             clear();
         } else {
-            for (; size_ > 0; eraseTop()) f(tags_[0].slot());
+            for (; size_ > 0; eraseTop()) f(topSlot());
         }
     }
 
-    // To `width` leaves, a power of two or none; or to as many as the entries need.
-    template <class Enter>
-    void resize(Index width, Enter enter) {
-        if (width < size_) width = std::bit_ceil(size_);
+    // To at least `count` leaves, and no fewer than the entries need.
+    void resize(Index count) {
+        Index const width = count + size_ > 0 ? std::bit_ceil((std::max)(count, size_)) : 0;
         if (width == width_) return;
-        Vector<Key<E>> keys(2 * width, Key<E>(), keys_.get_allocator());
-        Vector<Tag> tags(2 * width, Tag(), tags_.get_allocator());
-        Vector<Leaf>(width / 4, Leaf(), changed_.get_allocator()).swap(changed_);
-        keys_.swap(keys);
-        tags_.swap(tags);
-        root_ = width; // no inner node is in use
-        repack(tags.data() + std::exchange(width_, width), enter);
+        auto const old = leaves();
+        decltype(nodes_) nodes(2 * width, Entry<E>(), nodes_.get_allocator());
+        nodes_.swap(nodes);
+        width_ = width;
+        repack(old);
     }
 
-    // Whether the tree and its list of vacated leaves are sound, and `holds(slot, leaf)` for all.
+    // Whether the tree and its list of vacated leaves are sound, and `holds(index, place)` for all.
     template <class Holds>
     [[nodiscard]] bool verify(Holds holds) const {
-        Entry<E> first;
-        Index entries = 0;
-        for (Index i = 0; i < usedLeaves_; ++i) {
-            Tag const tag = (*this)[Leaf{i}];
-            if (tag.isBlank()) continue;
-            if (leafOf(tag) != Leaf{i} || !holds(tag.slot(), Leaf{i})) return false;
-            first.keepFirst(at(width_ + i)), ++entries;
+        if (size_ == 0) return top_.isBlank() && usedLeaves_ == 0;
+        Heap settled(*this);
+        if (settledLeaves_ < usedLeaves_) settled.settle();
+        bool isSound = settled.nearTop(1)[0].tag == top_;
+        settled.forEachAbove(Leaf{0}, [&](Entry<E> const& node, Entry<E> first) {
+            isSound = isSound && node.tag.slot() == first.tag.slot();
+        });
+        Index blanks = 0;
+        for (Leaf vacant = vacated_; Entry<E> const& entry : settled.leaves()) {
+            if (entry.tag.isBlank()) {
+                if (Index(vacant) >= usedLeaves_ || !(*this)[vacant].isBlank()) return false;
+                vacant = (*this)[vacant].nextVacant(), ++blanks;
+            } else if ((*this)[leafOf(entry.tag)] != entry.tag ||
+                       !holds(entry.tag.slot(), Place(kind_, leafOf(entry.tag)))) {
+                return false;
+            }
         }
-        Leaf vacant = vacated_;
-        for (Index n = size_; n < usedLeaves_; ++n, vacant = (*this)[vacant].nextVacant()) {
-            if (Index(vacant) >= usedLeaves_ || !(*this)[vacant].isBlank()) return false;
-        }
-        Heap copy(*this);
-        if (size_ > 0) copy.settle();
-        return entries == size_ &&
-               (size_ == 0 || (tags_[0] == first.tag && copy.tags_[root_] == first.tag));
+        return isSound && size_ + blanks == usedLeaves_;
     }
 
 private:
-    template <class T>
-    using Vector = std::vector<T, Rebound<Allocator, T>>;
-
-    static constexpr Index allChanged = ~Index{0};
-
     // An entry is given a turn whose low bits are its leaf, so the top's leaf is at hand.
     [[nodiscard]] Leaf leafOf(Tag tag) const noexcept {
         return Leaf{Index(tag.turn()) & (width_ - 1)};
     }
-    [[nodiscard]] std::size_t nodeOf(Leaf leaf) const noexcept { return width_ + Index(leaf); }
-    [[nodiscard]] Entry<E> at(std::size_t node) const noexcept {
-        return {keys_[node], tags_[node]};
-    }
-    void set(std::size_t node, Entry<E> e) noexcept { keys_[node] = e.key, tags_[node] = e.tag; }
+    [[nodiscard]] Index nodeOf(Leaf leaf) const noexcept { return width_ + Index(leaf); }
+    auto leaves() noexcept { return std::span(nodes_.data() + width_, usedLeaves_); }
+    void setTop(Entry<E> entry) noexcept { top_ = entry.tag, nodes_[0].key = entry.key; }
+    void restart() noexcept { top_ = {}, size_ = usedLeaves_ = settledLeaves_ = usedTurns_ = 0; }
 
-    // Takes the leaf that was vacated last, if there is one.
-    template <class Enter>
-    BOOST_FORCEINLINE void add(Index slot, Enter enter) noexcept {
-        Leaf const leaf = size_++ < usedLeaves_
-                              ? std::exchange(vacated_, (*this)[vacated_].nextVacant())
-                              : addLeaf();
-        usedTurns_ += (Index(leaf) - usedTurns_) & (width_ - 1); // the next that names this leaf
-        Entry<E> entry{enter(slot, leaf), Tag::of(Turn{firstTurn_ + usedTurns_++}, slot)};
-        setLazily(leaf, entry);
-        entry.keepFirst(top());
-        set(0, entry);
-    }
-
-    Leaf addLeaf() noexcept {
-        if ((usedLeaves_ & (usedLeaves_ - 1)) == 0) { // the tree gains a level
-            root_ = width_ >> std::bit_width(usedLeaves_);
-            changes_ = allChanged;
-        }
-        return Leaf{usedLeaves_++};
+    BOOST_FORCEINLINE Entry<E> enter(Leaf leaf, Tag tag, Slot<E>& slot) const noexcept {
+        slot.place = {kind_, leaf};
+        return {Key<E>::of(slot.element), tag};
     }
 
     BOOST_FORCEINLINE void demote(Leaf leaf, Entry<E> entry) noexcept {
-        if (leaf == leafOf(tags_[0])) {
-            climb(nodeOf(leaf), entry);
-            if (changes_ != 0) settle();
-            set(0, at(root_));
-        } else if constexpr (HasIntegerDeadline<E>) {
-            setLazily(leaf, entry);
-        } else { // a user's `<` must not meet an element that has left
-            climb(nodeOf(leaf), entry);
-        }
+        nodes_[nodeOf(leaf)] = entry;
+        if (leaf != leafOf(top_)) return void(climb(leaf, entry));
+        setTop(climb<false>(leaf, entry));
+        if (settledLeaves_ < usedLeaves_) setTop(settle());
     }
 
-    BOOST_FORCEINLINE void setLazily(Leaf leaf, Entry<E> entry) noexcept {
-        set(nodeOf(leaf), entry);
-        if (changes_ < usedLeaves_ / 4)
-            changed_[changes_++] = leaf;
-        else
-            changes_ = allChanged;
-    }
-
-    // Sets a node, and each above it for as long as that makes a difference.
-    BOOST_FORCEINLINE void climb(std::size_t node, Entry<E> entry) noexcept {
-        for (set(node, entry); node != root_; set(node, entry)) {
-            node ^= 1U;
-            entry.keepFirst(at(node));
+    // Sets the nodes above a leaf; if `MayStop`, only for as long as that makes a difference.
+    template <bool MayStop = true>
+    BOOST_FORCEINLINE Entry<E> climb(Leaf leaf, Entry<E> entry) noexcept {
+        Entry<E>* const nodes = nodes_.data();
+        for (std::size_t node = nodeOf(leaf), left = usedLeaves_ - 1; left > 0; left /= 2) {
+            entry.keepFirst(nodes[node ^ 1U]);
             node /= 2;
-            if (tags_[node] == entry.tag) return;
+            if (MayStop && nodes[node].tag == entry.tag) break;
+            nodes[node] = entry;
         }
+        return entry;
     }
 
-    // Climbs from the changed leaves or, if they are many, works out every node anew.
-    void settle() noexcept {
-        if (changes_ != allChanged) {
-            for (Leaf const leaf : std::span(changed_.data(), changes_))
-                climb(nodeOf(leaf), at(nodeOf(leaf)));
-        } else {
-            forEachInnerNode([this](std::size_t node) {
-                Entry<E> first = at(2 * node);
-                first.keepFirst(at(2 * node + 1));
-                set(node, first);
-            });
-        }
-        changes_ = 0;
+    // Makes the climbs that were put off, and returns the root.
+    BOOST_NOINLINE Entry<E> settle() noexcept {
+        forEachAbove(Leaf{std::exchange(settledLeaves_, usedLeaves_)},
+                     [](Entry<E>& node, Entry<E> first) { node = first; });
+        return nearTop(1)[0];
     }
 
+    // Calls `f(node, the first of its children)` above the leaves from `leaf` on, row by row.
     template <class F>
-    void forEachInnerNode(F f) const noexcept {
-        for (std::size_t row = width_ / 2, count = row > 0 ? row / root_ : 0; count > 0;
-             row /= 2, count /= 2) {
-            for (std::size_t node = row; node < row + count; ++node) f(node);
+    void forEachAbove(Leaf leaf, F f) noexcept {
+        for (Index from = nodeOf(leaf), row = width_, last = usedLeaves_ - 1; last > 0;) {
+            from /= 2, row /= 2, last /= 2;
+            for (std::size_t node = from; node <= row + last; ++node) {
+                Entry<E> first = nodes_[2 * node];
+                first.keepFirst(nodes_[2 * node + 1]);
+                f(nodes_[node], first);
+            }
         }
-    }
-
-    void restart() noexcept {
-        forEachInnerNode([this](std::size_t node) { set(node, {}); });
-        if (width_ > 0) set(0, {});
-        size_ = usedLeaves_ = usedTurns_ = 0;
     }
 
     // Gives the entries the first leaves and the first turns.
-    template <class Enter>
-    BOOST_NOINLINE void repack(Tag* leaves, Enter enter) noexcept {
-        std::sort(leaves, leaves + usedLeaves_);
-        std::span const entries(leaves, size_);
-        for (Index i = size_; i < (std::min)(usedLeaves_, width_); ++i) set(width_ + i, {});
+    BOOST_NOINLINE void repack(std::span<Entry<E>> old) noexcept {
+        std::sort(old.begin(), old.end(), Entry<E>::byTurn);
+        auto const entries = old.first(size_);
+        std::fill_n(nodes_.begin(), width_, Entry<E>());
         restart();
-        for (Tag const tag : entries) add(tag.slot(), enter);
+        for (Entry<E> const entry : entries) push(entry.tag.slot(), slots_[entry.tag.slot()]);
     }
 
+    Tag top_; // always up to date; its key is in node 0, as E may be incomplete here
     Index size_ = 0;
-    Index usedLeaves_ = 0; // handed out; all but size_ of them have been vacated
-    Leaf vacated_{};       // the last of those
+    Index usedLeaves_ = 0;    // handed out; all but size_ of them have been vacated
+    Leaf vacated_{};          // the last of those
+    Index settledLeaves_ = 0; // the nodes above later leaves may be out of date
     Index usedTurns_ = 0;
-    Index changes_ = 0; // how many of changed_ have yet to climb, or allChanged
-    Index root_ = 0;    // the lowest node that spans the used leaves
     Index width_ = 0;
+    Place::Kind kind_;
     Index firstTurn_;
-    Vector<Key<E>> keys_; // apart from tags_, so that both are indexed without arithmetic
-    Vector<Tag> tags_;
-    Vector<Leaf> changed_;
+    Slots<E, Allocator> const& slots_;
+    Vector<Entry<E>, Allocator> nodes_;
 };
 
 } // namespace boost::delay_queue::detail

@@ -1,9 +1,10 @@
 // The order in which the queued elements leave.
 //
-// A new element enters a small heap, `fresh_`. When that fills, its elements are sorted and chained
-// into a *run*, and only the first of each run stands in a second heap, `runs_`. Both stay in cache
-// with millions of elements. While elements arrive in order, as with one constant delay, the newest
-// run is *open* and they are chained straight on. Among equals, runs are older than what is fresh.
+// A *run* is a chain of slots in order. The newest run is the *line*, and an element that comes no
+// sooner than its last is chained on, which is all that one constant delay needs. The others enter
+// a small heap, `fresh_`. When that fills, they are sorted into the next line, and the old line
+// becomes one of `runs_`, a heap that holds only the first of each. Both heaps stay in cache with
+// millions of elements. Among equals, runs are older than the line, and that than what is fresh.
 //
 // Copyright 2027 The DelayQueue authors. Distributed under the Boost Software License,
 // Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
@@ -29,166 +30,163 @@ public:
     // As many as can be sorted in well under a millisecond.
     static constexpr Index runLength = HasIntegerDeadline<E> ? 16384 : 8192;
 
-    Order(Slots<E, Allocator> const& storage, Allocator const& allocator)
-        : fresh_(Turn{turns}, allocator), runs_(Turn{0}, allocator), slots_(storage) {}
+    explicit Order(Slots<E, Allocator> const& storage)
+        : fresh_(storage, Place::fresh, Turn{2 * turns}),
+          runs_(storage, Place::firstOfRun, Turn{0}), slots_(storage) {}
+
+    [[nodiscard]] Index size() const noexcept { return size_; }
 
     // It is remembered, so that it is one element even if `<` changes its mind.
     [[nodiscard]] Index head() const noexcept { return head_; }
 
+    // The element after the head or one of its equals; or noSlot.
+    [[nodiscard]] Index second() noexcept {
+        Entry<E> second = fresh_.topWithout(head_);
+        second.keepFirst(runs_.topWithout(head_));
+        for (Index const index : {first_, slots_[head_].nextInRun}) {
+            if (index != noSlot && index != head_) second.keepFirst(entryInLine(index));
+        }
+        return second.tag.slot();
+    }
+
     // Puts an element behind its equals.
     BOOST_FORCEINLINE void add(Index index, Slot<E>& slot) noexcept {
+        ++size_;
+        if (tryToJoinLine(index, slot)) return;
         slot.nextInRun = noSlot;
-        if (!isOpen_) {
-            streak_ = (streak_ + 1) & -int{isInOrder(slot)}; // back to 0 without a branch
-            newest_ = index;
-            if (streak_ >= streakToOpen && tryToOpenRun()) return;
-        } else if (isInOrder(slot)) {
-            streak_ = (std::min)(streak_ + 1, streakToOpen);
-            return chain(std::exchange(newest_, index), index);
-        } else if (streak_ > costOfStray) {
-            streak_ -= costOfStray;
-        } else {
-            closeRun();
-        }
-        if (fresh_.spareLeaves() == 0) [[unlikely]]
+        fresh_.push(index, slot);
+        if (index == fresh_.topSlot()) findHead();
+        if (fresh_.isFull() || ++strays_ == mostStrays) [[unlikely]]
             spill();
-        fresh_.push(index, enterAs(Place::fresh));
-        findHead();
     }
 
     BOOST_FORCEINLINE void remove(Index index, Slot<E> const& slot) noexcept {
         Place const place = slot.place;
-        if (index == newest_) forgetNewest(place);
-        if (index == fresh_.top().tag.slot()) { // its leaf is known without waiting for its slot
+        Index const next = slot.nextInRun;
+        --size_;
+        if (index == fresh_.topSlot()) { // its leaf is known without waiting for its slot
             fresh_.eraseTop();
+        } else if (place.isBehind()) {
+            linkFrom(place.previous()) = next;
+            if (next != noSlot) slots_[next].place = place;
+            if (index == last_) last_ = place.previous(), isOpen_ = false;
         } else if (place.is(Place::fresh)) {
             fresh_.erase(place.leaf());
-        } else if (place.isBehind()) {
-            return chain(place.previous(), slot.nextInRun);
-        } else if (slot.nextInRun == noSlot) {
+        } else if (next == noSlot) {
             runs_.erase(place.leaf());
         } else {
-            prefetchLater(slots_[slot.nextInRun].nextInRun);
-            runs_.replace(place.leaf(), slot.nextInRun, enterAs(Place::firstOfRun));
+            prefetchLater(slots_[next].nextInRun);
+            runs_.replace(place.leaf(), next, slots_[next]);
         }
-        findHead();
+        if (index == head_) findHead();
     }
 
     void clear() noexcept {
         fresh_.clear();
         runs_.clear();
-        closeRun();
-        head_ = noSlot;
+        head_ = first_ = last_ = noSlot;
+        size_ = 0;
     }
 
     // For `count` elements, a power of two or none.
     void setRoom(Index count) {
-        static_assert(std::has_single_bit(runLength)); // here, where E is complete
-        static_assert(2 * shortRun <= runLength && runLength < 65536);
+        static_assert(std::has_single_bit(runLength) && runLength < 65536); // E is complete here
         // Where sorting is cheap, fresh_ stays a small part of the queue. Consumers then mostly
         // read runs_, which is not in a producer's cache.
         Index const length =
-            HasIntegerDeadline<E> ? std::clamp(count / 64, 2 * shortRun, runLength) : runLength;
-        fresh_.resize((std::min)(count, length), enterAs(Place::fresh));
-        runs_.resize(count > 0 ? (std::max)(count / averageRun, Index{4}) : 0,
-                     enterAs(Place::firstOfRun));
+            HasIntegerDeadline<E> ? std::clamp<Index>(count / 64, 2048, runLength) : runLength;
+        bool const needsHeaps = count > few || fresh_.size() > 0;
+        fresh_.resize(needsHeaps ? (std::max)((std::min)(count, length), fresh_.size() + 1) : 0);
+        runs_.resize(needsHeaps ? (std::max)(count / averageRun, Index{4}) : 0);
     }
 
-    // Whether `count` elements are in order, each at the place that its slot says.
-    [[nodiscard]] bool verify(Index count) const {
-        auto const holdsAs = [&](Place::Kind kind) {
-            return [&, kind](Index index, Leaf leaf) {
-                Place place(kind, leaf);
-                for (Index before = head_; index != noSlot;
-                     index = slots_[before = index].nextInRun) {
-                    Slot<E> const& slot = slots_[index];
-                    if (count-- == 0 || slot.place != place || isBefore(slot, slots_[before]))
-                        return false;
-                    place = Place::behind(index);
-                }
-                return true;
-            };
+    // Whether all elements are in order, each at the place that its slot says.
+    [[nodiscard]] bool verify() const {
+        Index left = size_;
+        auto const isRun = [&](Index index, Place place) {
+            for (Index before = head_; index != noSlot; index = slots_[before = index].nextInRun) {
+                Slot<E> const& slot = slots_[index];
+                if (left-- == 0 || slot.place != place || isBefore(slot, slots_[before]))
+                    return false;
+                place = Place::behind(index);
+            }
+            return true;
         };
-        return (count == 0) == (head_ == noSlot) && fresh_.verify(holdsAs(Place::fresh)) &&
-               runs_.verify(holdsAs(Place::firstOfRun)) && count == 0 &&
-               (newest_ == noSlot ? !isOpen_ : slots_[newest_].place.isQueued()) &&
-               (!isOpen_ || slots_[newest_].nextInRun == noSlot);
+        Index last = first_;
+        while (last != noSlot && slots_[last].nextInRun != noSlot) last = slots_[last].nextInRun;
+        return (size_ == 0) == (head_ == noSlot) && isRun(first_, Place::behind(noSlot)) &&
+               fresh_.verify(isRun) && runs_.verify(isRun) && left == 0 && last == last_;
     }
 
 private:
-    static constexpr Index turns = Heap<E, Allocator>::turns; // each heap has its own range
-    static constexpr int streakToOpen = 32;
-    static constexpr int streakToMerge = 4096; // to open a run when runs_ is full
-    static constexpr int costOfStray = 4;
+    static constexpr Index few = 16; // so many are quicker to keep in the line than in a heap
+    static constexpr Index mostStrays = 32768; // a spill then rids the line of a distant last
 
     // runs_ has a leaf for so many elements. When it is full, three runs in four are short.
     static constexpr Index averageRun = 128;
     static constexpr Index shortRun = 4 * averageRun;
+
+    static constexpr Index turns = Heap<E, Allocator>::turns; // for each of runs_, line and fresh_
     static_assert(std::has_single_bit(averageRun) && std::has_single_bit(turns));
     static_assert(maxElements / averageRun < Index{1} << Place::leafBits);
-    static_assert(maxElements / averageRun < turns && 2 * turns <= Index(Tag::firstBlankTurn));
+    static_assert(maxElements / averageRun < turns && 3 * turns <= Index(Tag::firstBlankTurn));
 
     BOOST_FORCEINLINE static bool isBefore(Slot<E> const& a, Slot<E> const& b) noexcept {
         return Key<E>::of(a.element) < Key<E>::of(b.element);
     }
 
-    [[nodiscard]] BOOST_FORCEINLINE bool isInOrder(Slot<E> const& arrival) const noexcept {
-        return newest_ == noSlot || !isBefore(arrival, slots_[newest_]);
-    }
-
-    [[nodiscard]] auto enterAs(Place::Kind kind) const noexcept {
-        return [this, kind](Index index, Leaf leaf) {
-            Slot<E>& slot = slots_[index];
-            slot.place = {kind, leaf};
-            return Key<E>::of(slot.element);
-        };
-    }
-
-    BOOST_FORCEINLINE void findHead() noexcept {
-        Entry<E> first = fresh_.top();
-        if (runs_.size() > 0) first.keepFirst(runs_.top());
-        head_ = first.tag.slot();
-    }
-
-    BOOST_FORCEINLINE void chain(Index previous, Index next) noexcept {
-        if (previous != noSlot) slots_[previous].nextInRun = next;
-        if (next != noSlot) slots_[next].place = Place::behind(previous);
-    }
-
-    // With newest_ as its only element. That takes a leaf, and another for what is fresh.
-    BOOST_NOINLINE bool tryToOpenRun() noexcept {
-        if (runs_.spareLeaves() < 2 && streak_ < streakToMerge) return false;
-        Index const first = newest_;
-        if (fresh_.size() > 0) spill();
-        addRun(first);
-        newest_ = first, streak_ = streakToOpen, isOpen_ = true;
-        findHead();
+    // An element must not get ahead of a fresh equal. So, while any is fresh, the line takes only
+    // those that come no sooner than its last; and once that last has left, it takes none.
+    BOOST_FORCEINLINE bool tryToJoinLine(Index index, Slot<E>& slot) noexcept {
+        if (fresh_.size() == 0) isOpen_ = true;
+        if (!isOpen_) return false;
+        Index previous = last_;
+        while (previous != noSlot && isBefore(slot, slots_[previous])) {
+            if (size_ > few || fresh_.size() > 0) return false;
+            previous = slots_[previous].place.previous();
+        }
+        joinLine(previous, index, slot);
+        if (previous == noSlot) findHead();
+        strays_ = 0;
         return true;
     }
 
-    void closeRun() noexcept { newest_ = noSlot, streak_ = 0, isOpen_ = false; }
-
-    // An open run can go on from its previous element unless a stray might equal what comes next.
-    // If it empties, the streak is kept, so that the next arrival opens another.
-    void forgetNewest(Place place) noexcept {
-        if (isOpen_ && fresh_.size() > 0) return closeRun();
-        isOpen_ = isOpen_ && place.isBehind();
-        newest_ = isOpen_ ? place.previous() : noSlot;
+    BOOST_FORCEINLINE void joinLine(Index previous, Index index, Slot<E>& slot) noexcept {
+        slot.nextInRun = std::exchange(linkFrom(previous), index);
+        slot.place = Place::behind(previous);
+        if (previous == last_)
+            last_ = index;
+        else
+            slots_[slot.nextInRun].place = Place::behind(index);
     }
 
-    BOOST_NOINLINE void spill() noexcept { closeRun(), addRun(chainFresh()); }
-
-    // Empties fresh_ into a chain, and returns its first.
-    Index chainFresh() noexcept {
-        Index const first = fresh_.top().tag.slot();
-        fresh_.drain([this, last = noSlot](Index i) mutable { chain(std::exchange(last, i), i); });
-        return first;
+    Index& linkFrom(Index previous) noexcept {
+        return previous != noSlot ? slots_[previous].nextInRun : first_;
     }
 
-    // fresh_ is empty.
-    void addRun(Index first) noexcept {
-        if (runs_.spareLeaves() == 0) mergeTwoRuns();
-        runs_.push(first, enterAs(Place::firstOfRun));
+    [[nodiscard]] Entry<E> entryInLine(Index index) const noexcept {
+        return {Key<E>::of(slots_[index].element), Tag::of(Turn{turns}, index)};
+    }
+
+    BOOST_FORCEINLINE void findHead() noexcept {
+        head_ = first_;
+        if (fresh_.size() + runs_.size() == 0) return;
+        Entry<E> first = fresh_.top();
+        if (runs_.size() > 0) first.keepFirst(runs_.top());
+        if (first_ != noSlot) first.keepFirst(entryInLine(first_));
+        head_ = first.tag.slot();
+    }
+
+    // Takes the line away, and returns its first.
+    Index endLine() noexcept { return last_ = noSlot, std::exchange(first_, noSlot); }
+
+    BOOST_NOINLINE void spill() noexcept {
+        if (Index const first = endLine(); first != noSlot) {
+            if (runs_.isFull()) mergeTwoRuns();
+            runs_.push(first, slots_[first]);
+        }
+        fresh_.drain([this](Index index) { joinLine(last_, index, slots_[index]); });
+        strays_ = 0;
     }
 
     // Two short runs with consecutive turns. While runs_ is full, half of such pairs are short.
@@ -210,18 +208,18 @@ private:
     }
 
     // Runs thin out as their elements leave, and this keeps their number bounded. Merging
-    // neighbours keeps equals in order. They are sorted in fresh_, which is empty.
-    BOOST_NOINLINE void mergeTwoRuns() noexcept {
+    // neighbours keeps equals in order. They are merged in the line, which is empty.
+    void mergeTwoRuns() noexcept {
         auto const [older, newer] = findShortNeighbours();
-        for (Leaf const leaf : {older, newer}) {
-            for (Index i = runs_[leaf].slot(); i != noSlot;
-                 i = std::exchange(slots_[i].nextInRun, noSlot))
-                fresh_.push(i, enterAs(Place::fresh));
+        for (Index a = runs_[older].slot(), b = runs_[newer].slot(); a != noSlot || b != noSlot;) {
+            Index& next = a == noSlot || (b != noSlot && isBefore(slots_[b], slots_[a])) ? b : a;
+            Index const index = std::exchange(next, slots_[next].nextInRun);
+            joinLine(last_, index, slots_[index]);
         }
-        Index const first = chainFresh();
+        Index const first = endLine();
         bool const isOlderFirst = first == runs_[older].slot();
         runs_.erase(isOlderFirst ? newer : older);
-        runs_.replace(isOlderFirst ? older : newer, first, enterAs(Place::firstOfRun));
+        runs_.replace(isOlderFirst ? older : newer, first, slots_[first]);
     }
 
     // For the slot after the first of a run. Among many runs it is not needed soon, and finding its
@@ -232,16 +230,18 @@ private:
         if (runs_.size() < manyRuns) return slots_.prefetch(index);
         toFetch_[fetchCount_++ % toFetch_.size()] = index;
         if (fetchCount_ % toFetch_.size() != 0) return;
-        for (Index const slot : toFetch_) slots_.prefetch(slot);
-        for (Tag const first : runs_.nearTop(manyRuns / 2)) {
-            if (slots_.exists(first.slot())) slots_.prefetch(slots_[first.slot()].nextInRun);
+        for (Index const slot : toFetch_) slots_.prefetch(slots_.exists(slot) ? slot : noSlot);
+        for (Entry<E> const& first : runs_.nearTop(manyRuns / 2)) {
+            if (!first.tag.isBlank()) slots_.prefetch(slots_[first.tag.slot()].nextInRun);
         }
     }
 
+    Index size_ = 0;
     Index head_ = noSlot;
-    Index newest_ = noSlot; // the last of the open run, or else the last arrival if it is queued
-    int streak_ = 0;        // arrivals in order; the strays of an open run use it up
-    bool isOpen_ = false;
+    Index first_ = noSlot; // of the line
+    Index last_ = noSlot;
+    Index strays_ = 0; // how many in a row have entered fresh_
+    bool isOpen_ = true;
     Heap<E, Allocator> fresh_;
     Heap<E, Allocator> runs_;
     Slots<E, Allocator> const& slots_;

@@ -25,23 +25,21 @@ BOOST_FORCEINLINE void prefetch([[maybe_unused]] void const* address) noexcept {
 #endif
 }
 
-// `x < y ? a : b`, for pointers or 64-bit integers.
+// `if (condition) word = other`, for a pointer or a 64-bit integer.
 template <class Word>
-BOOST_FORCEINLINE Word ifLess(std::uint64_t x, std::uint64_t y, Word a, Word b) noexcept {
+BOOST_FORCEINLINE void assignIf(bool condition, Word& word, Word other) noexcept {
 #if defined(__GNUC__) && defined(__x86_64__)
-    __asm__("cmp {%2, %1|%1, %2}; cmovb {%3, %0|%0, %3}" : "+r"(b) : "r"(x), "r"(y), "r"(a) : "cc");
-    return b;
+    __asm__("test %1, %1; cmovnz {%2, %0|%0, %2}" : "+r"(word) : "r"(condition), "r"(other) : "cc");
 #else
-    return x < y ? a : b;
+    if (condition) word = other;
 #endif
 }
 
 template <class Word, std::size_t Size>
-BOOST_FORCEINLINE auto ifLess(std::uint64_t x, std::uint64_t y, std::array<Word, Size> a,
-                              std::array<Word, Size> b) noexcept {
-    a.front() = detail::ifLess(x, y, a.front(), b.front());
-    if constexpr (Size == 2) a.back() = detail::ifLess(x, y, a.back(), b.back());
-    return a;
+BOOST_FORCEINLINE void assignIf(bool condition, std::array<Word, Size>& words,
+                                std::array<Word, Size> other) noexcept {
+    detail::assignIf(condition, words.front(), other.front());
+    if constexpr (Size == 2) detail::assignIf(condition, words.back(), other.back());
 }
 
 // Of two numbers in two parts, leaves the lesser in the first.

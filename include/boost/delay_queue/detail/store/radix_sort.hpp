@@ -12,45 +12,42 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <numeric>
 #include <span>
 #include <utility>
 
 namespace boost::delay_queue::detail {
 
-// Up to 65,535 entries start at `from`, and what lies before them is scratch. Returns their tags.
-template <class IntegerKey>
-std::span<Tag> radixSort(IntegerKey* keys, Tag* tags, std::size_t from, std::size_t size) noexcept {
+// Sorts up to 65,535 entries, and returns them in their own place or in `scratch`.
+template <HasIntegerDeadline E>
+std::span<Entry<E>> radixSort(std::span<Entry<E>> entries, Entry<E>* scratch) noexcept {
     std::int64_t least = INT64_MAX;
     std::uint64_t range = 0; // only the bits in which the keys differ need a pass
-    auto const offset = [&](std::size_t i) {
-        return std::uint64_t(keys[i].value) - std::uint64_t(least);
+    auto const offset = [&](Entry<E> e) {
+        return std::uint64_t(e.key.value) - std::uint64_t(least);
     };
-    for (std::size_t i = from; i < from + size; ++i) least = (std::min)(least, keys[i].value);
-    for (std::size_t i = from; i < from + size; ++i) range |= offset(i);
+    for (Entry<E> const entry : entries) least = (std::min)(least, entry.key.value);
+    for (Entry<E> const entry : entries) range |= offset(entry);
 
     constexpr unsigned digitBits = 11;
-    for (std::size_t to = 0, shift = 0; shift < 64 && range >> shift != 0; shift += digitBits) {
+    for (unsigned shift = 0; shift < 64 && range >> shift != 0; shift += digitBits) {
         std::array<std::uint16_t, 1U << digitBits> places{};
-        auto const digit = [&](std::size_t i) {
-            return std::size_t(offset(i) >> shift) % places.size();
+        auto const placeOf = [&](Entry<E> entry) -> auto& {
+            return places[std::size_t(offset(entry) >> shift) % places.size()];
         };
-        for (std::size_t i = from; i < from + size; ++i) ++places[digit(i)];
-        for (unsigned sum = 0; auto& place : places)
-            sum += std::exchange(place, std::uint16_t(sum));
-        for (std::size_t i = from; i < from + size; ++i) {
-            std::size_t const place = to + places[digit(i)]++;
-            keys[place] = keys[i];
-            tags[place] = tags[i];
-        }
-        std::swap(from, to);
+        for (Entry<E> const entry : entries) ++placeOf(entry);
+        std::exclusive_scan(places.begin(), places.end(), places.begin(), std::uint16_t{0});
+        for (Entry<E> const entry : entries) scratch[placeOf(entry)++] = entry;
+        entries = {std::exchange(scratch, entries.data()), entries.size()};
     }
 
     // Equal keys are still in the order of their leaves, which may have been reused.
-    for (std::size_t first = from, last = from + 1; first < from + size; first = last++) {
-        while (last < from + size && keys[last].value == keys[first].value) ++last;
-        if (!std::is_sorted(tags + first, tags + last)) std::sort(tags + first, tags + last);
+    for (auto first = entries.begin(), last = first; first != entries.end(); first = last) {
+        while (last != entries.end() && last->key.value == first->key.value) ++last;
+        if (!std::is_sorted(first, last, Entry<E>::byTurn))
+            std::sort(first, last, Entry<E>::byTurn);
     }
-    return {tags + from, size};
+    return entries;
 }
 
 } // namespace boost::delay_queue::detail

@@ -21,12 +21,14 @@
 namespace boost::delay_queue::detail {
 
 using Index = std::uint32_t; // the number of a slot
-inline constexpr Index noSlot = ~Index{0};
+inline constexpr Index noSlot = INT32_MAX;
 inline constexpr Index maxElements = Index{1} << 30U;
 enum class Leaf : std::uint32_t {}; // where an entry stands in its heap
 
 template <class Allocator, class T>
 using Rebound = std::allocator_traits<Allocator>::template rebind_alloc<T>;
+template <class T, class Allocator>
+using Vector = std::vector<T, Rebound<Allocator, T>>;
 
 // Where a slot's element is: a kind and a leaf or, within a run, the number of the previous slot.
 // Those numbers are below 2^31, so they cannot be mistaken for the kinds from 8 on.
@@ -74,40 +76,44 @@ struct Slot {
 template <class E, class Allocator>
 class Slots {
 public:
-    explicit Slots(Allocator const& allocator) : chunks_(Rebound<Allocator, Chunk>(allocator)) {}
+    explicit Slots(Allocator const& allocator)
+        : chunks_(Rebound<Allocator, Chunk>(allocator)),
+          usedIn_(Rebound<Allocator, Index>(allocator)) {}
     Slots(Slots const&) = delete;
     Slots& operator=(Slots const&) = delete;
 
     ~Slots() {
-        for (Chunk& chunk : chunks_) deallocate(chunk);
+        for (Index number = 0; number < chunks_.size(); ++number) deallocate(number);
     }
 
+    [[nodiscard]] auto allocator() const noexcept { return chunks_.get_allocator(); }
     [[nodiscard]] Index used() const noexcept { return used_; }
 
     Slot<E>& operator[](Index index) const noexcept {
-        return std::to_address(chunks_[index / stride].first)[index % stride];
+        return std::to_address(chunks_[index / stride])[index % stride];
     }
 
     [[nodiscard]] bool exists(Index index) const noexcept {
-        return index / stride < chunks_.size() && index % stride < chunks_[index / stride].length;
+        Index const number = index / stride;
+        return number < chunks_.size() && chunks_[number] && index % stride < lengthOf(number);
     }
 
-    BOOST_FORCEINLINE void prefetch(Index any) const noexcept {
-        if (!exists(any)) return;
-        detail::prefetch(&(*this)[any]); // it may straddle two cache lines
-        detail::prefetch(reinterpret_cast<char const*>(&(*this)[any] + 1) - 1);
+    BOOST_FORCEINLINE void prefetch(Index index) const noexcept {
+        if (index == noSlot) return;
+        detail::prefetch(&(*this)[index]); // it may straddle two cache lines
+        detail::prefetch(reinterpret_cast<char const*>(&(*this)[index] + 1) - 1);
     }
 
     // Builds an element in a vacant slot. The caller gives it a place.
     template <class Source>
     BOOST_FORCEINLINE Index emplace(Source&& source) {
-        while (firstVacant_ == noSlot) listNextChunk();
+        if (firstVacant_ == noSlot) [[unlikely]]
+            listVacancies();
         Index const index = firstVacant_;
         std::construct_at(std::addressof((*this)[index].element), std::forward<Source>(source));
         firstVacant_ = (*this)[index].nextVacant;
         prefetch(firstVacant_); // a consumer's core may have it
-        ++chunks_[index / stride].used;
-        ++used_;
+        ++usedIn_[index / stride], ++used_;
         return index;
     }
 
@@ -115,17 +121,17 @@ public:
     BOOST_FORCEINLINE void release(Index index) noexcept {
         (*this)[index].place = Place::vacant;
         if (index < listed_) (*this)[index].nextVacant = std::exchange(firstVacant_, index);
-        --chunks_[index / stride].used;
+        --usedIn_[index / stride];
         // A drained burst leaves the list shuffled. Starting over refills in address order, and
         // pays for its scan with the seven vacancies in eight that it finds.
-        if (--used_ < listed_ / 8 && listed_ > 32 * stride) forgetVacancies();
+        if (--used_ < listed_ / 8 && listed_ > 32 * stride) firstVacant_ = noSlot, listed_ = 0;
     }
 
     // The first slot with a queued element for which `wanted(index, element)` holds, or noSlot.
     template <class Predicate>
     Index findIf(Predicate wanted) const {
-        for (Index first = 0; first / stride < chunks_.size(); first += stride) {
-            for (Index index = first, left = chunks_[first / stride].used; left > 0; ++index) {
+        for (Index number = 0; number < chunks_.size(); ++number) {
+            for (Index index = number * stride, left = usedIn_[number]; left > 0; ++index) {
                 Slot<E> const& slot = (*this)[index];
                 left -= slot.place == Place::vacant ? 0U : 1U;
                 if (slot.place.isQueued() && wanted(index, slot.element)) return index;
@@ -135,30 +141,32 @@ public:
     }
 
     void reserve(Index count) {
-        for (Index number = 0, total = 0; total < count; ++number) total += allocate(number).length;
+        for (Index number = 0, total = 0; total < count; total += lengthOf(number++))
+            allocate(number);
     }
 
     void shrinkToFit() {
-        for (Chunk& chunk : chunks_) {
-            if (chunk.used == 0) deallocate(chunk);
+        firstVacant_ = noSlot, listed_ = 0;
+        for (Index number = 0; number < chunks_.size(); ++number) {
+            if (usedIn_[number] == 0) deallocate(number);
         }
-        while (!chunks_.empty() && chunks_.back().length == 0) chunks_.pop_back();
-        forgetVacancies();
+        while (!chunks_.empty() && !chunks_.back()) chunks_.pop_back();
+        usedIn_.resize(chunks_.size());
         // shrink_to_fit() may swallow the allocator's exception.
         decltype(chunks_)(chunks_, chunks_.get_allocator()).swap(chunks_);
+        decltype(usedIn_)(usedIn_, usedIn_.get_allocator()).swap(usedIn_);
     }
 
     // Whether the counts are right, and the list holds just the vacant slots below listed_.
     [[nodiscard]] bool verify() const noexcept {
         Index total = 0;
         Index vacancies = 0;
-        for (Index first = 0; Chunk const& chunk : chunks_) {
+        for (Index number = 0; number < chunks_.size(); total += usedIn_[number++]) {
             Index taken = 0;
-            for (Index i = 0; i < chunk.length; ++i)
-                taken += (*this)[first + i].place != Place::vacant;
-            if (taken != chunk.used) return false;
-            total += taken;
-            if (std::exchange(first, first + stride) < listed_) vacancies += chunk.length - taken;
+            for (Index i = number * stride; i / stride == number && exists(i); ++i)
+                taken += (*this)[i].place != Place::vacant;
+            if (taken != usedIn_[number]) return false;
+            if (number * stride < listed_) vacancies += lengthOf(number) - taken;
         }
         for (Index index = firstVacant_; index != noSlot; index = (*this)[index].nextVacant) {
             if (vacancies-- == 0 || (*this)[index].place != Place::vacant) return false;
@@ -169,49 +177,46 @@ public:
 private:
     using SlotAllocator = Rebound<Allocator, Slot<E>>;
     using Traits = std::allocator_traits<SlotAllocator>;
-
-    struct Chunk {
-        Traits::pointer first = nullptr;
-        Index length = 0;
-        Index used = 0;
-    };
+    using Chunk = Traits::pointer;
 
     // Chunk n has the numbers from n * stride. The first are shorter than that: 2, 2, 4, 8...
     static constexpr Index stride = std::bit_floor(Index{1} | Index(16384 / sizeof(Slot<E>)));
-
-    void forgetVacancies() noexcept { firstVacant_ = noSlot, listed_ = 0; }
-
-    BOOST_NOINLINE void listNextChunk() {
-        Chunk const& chunk = allocate(listed_ / stride);
-        for (Index i = listed_ + chunk.length; chunk.used < chunk.length && i-- > listed_;) {
-            if ((*this)[i].place == Place::vacant)
-                (*this)[i].nextVacant = std::exchange(firstVacant_, i);
-        }
-        listed_ += stride;
+    static Index lengthOf(Index number) noexcept {
+        return (std::min)(stride, Index{1} << std::clamp<Index>(number, 1, 16));
     }
 
-    Chunk& allocate(Index number) {
+    BOOST_NOINLINE void listVacancies() {
+        for (; firstVacant_ == noSlot; listed_ += stride) {
+            Index const number = listed_ / stride;
+            allocate(number);
+            if (usedIn_[number] == lengthOf(number)) continue;
+            for (Index i = listed_ + lengthOf(number); i-- > listed_;) {
+                if ((*this)[i].place == Place::vacant)
+                    (*this)[i].nextVacant = std::exchange(firstVacant_, i);
+            }
+        }
+    }
+
+    void allocate(Index number) {
+        if (number == usedIn_.size()) usedIn_.emplace_back();
         if (number == chunks_.size()) chunks_.emplace_back();
-        Chunk& chunk = chunks_[number];
-        if (chunk.length == 0) {
-            Index const length = (std::min)(stride, Index{1} << std::clamp<Index>(number, 1, 16));
-            SlotAllocator allocator(chunks_.get_allocator());
-            chunk = {Traits::allocate(allocator, length), length};
-            std::uninitialized_default_construct_n(std::to_address(chunk.first), length);
-        }
-        return chunk;
+        if (chunks_[number]) return;
+        SlotAllocator allocator(chunks_.get_allocator());
+        chunks_[number] = Traits::allocate(allocator, lengthOf(number));
+        std::uninitialized_default_construct_n(std::to_address(chunks_[number]), lengthOf(number));
     }
 
-    void deallocate(Chunk& chunk) noexcept {
+    void deallocate(Index number) noexcept {
         SlotAllocator allocator(chunks_.get_allocator());
-        if (chunk.length > 0) Traits::deallocate(allocator, chunk.first, chunk.length);
-        chunk = {};
+        if (auto const chunk = std::exchange(chunks_[number], nullptr))
+            Traits::deallocate(allocator, chunk, lengthOf(number));
     }
 
     Index firstVacant_ = noSlot;
     Index listed_ = 0; // the list has the vacancies below this number, and grows a chunk at a time
     Index used_ = 0;
-    std::vector<Chunk, Rebound<Allocator, Chunk>> chunks_;
+    Vector<Chunk, Allocator> chunks_;
+    Vector<Index, Allocator> usedIn_; // apart, so that all cores can keep chunks_ in their caches
 };
 
 } // namespace boost::delay_queue::detail

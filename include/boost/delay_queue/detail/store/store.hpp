@@ -47,10 +47,11 @@ public:
     // Serial numbers start from the time so that handles differ even where the count of stores
     // repeats: after 2^32 stores, or between Windows DLLs, which each keep their own.
     explicit Store(Allocator const& allocator, std::uint64_t lastSerial = timeAsSerial())
-        : lastSerial_(lastSerial), slots_(allocator), order_(slots_, allocator) {}
+        : lastSerial_(lastSerial), slots_(allocator), order_(slots_) {}
 
-    [[nodiscard]] std::size_t size() const noexcept { return size_; }
+    [[nodiscard]] std::size_t size() const noexcept { return order_.size(); }
     [[nodiscard]] Index head() const noexcept { return order_.head(); } // noSlot if empty
+    [[nodiscard]] Index second() noexcept { return order_.second(); }
     E& operator[](Index index) const noexcept { return slots_[index].element; }
 
     [[nodiscard]] Handle handleOf(Index i) const noexcept { return {slots_[i].serial, id_, i}; }
@@ -98,7 +99,6 @@ public:
 
     BOOST_FORCEINLINE void putBack(Index index) noexcept {
         BOOST_ASSERT(!slots_[index].place.isQueued() && !isCancelled(index));
-        ++size_;
         order_.add(index, slots_[index]);
     }
 
@@ -142,7 +142,7 @@ public:
     [[nodiscard]] bool verify() const {
         Index queued = 0;
         forEach([&](Index /*index*/, E const& /*element*/) { ++queued; });
-        return slots_.verify() && slots_.used() <= room_ && queued == size_ && order_.verify(size_);
+        return slots_.verify() && slots_.used() <= room_ && queued == size() && order_.verify();
     }
 
 private:
@@ -158,7 +158,7 @@ private:
         return isOurs && slots_[i].serial == handle.serial_ ? i : noSlot;
     }
 
-    void markOut(Index index) noexcept { slots_[index].place = Place::out, --size_; }
+    void markOut(Index index) noexcept { slots_[index].place = Place::out; }
 
     BOOST_NOINLINE void makeRoom(std::size_t count) {
         if (count > maxElements)
@@ -169,7 +169,6 @@ private:
     }
 
     std::uint64_t lastSerial_;
-    Index size_ = 0;
     Index room_ = 0; // for how many elements the order has room
     Slots<E, Allocator> slots_;
     Order<E, Allocator> order_;
