@@ -28,6 +28,13 @@ detail::Pace afterARound(Options const& options) {
     return pace;
 }
 
+// The head is due so long after `start`, and another `gap` after that.
+Instant aim(detail::Pace const& pace, nanoseconds due, nanoseconds gap = 1h,
+            Options const& options = {}, nanoseconds lead = 60us) {
+    auto const next = [&] { return deadlineAfter(start + due, gap); };
+    return pace.runningFrom(start + due, next, start, lead, options);
+}
+
 } // namespace
 
 BOOST_AUTO_TEST_CASE(the_lead_is_the_least_of_the_last_eight_overshoots) {
@@ -44,31 +51,26 @@ BOOST_AUTO_TEST_CASE(the_lead_is_bounded_and_leaves_a_coarse_timer_alone) {
     BOOST_CHECK(after({1000, 1020, 80, 1010}).get() == 0us);
 }
 
-BOOST_AUTO_TEST_CASE(only_a_sparse_wake_up_is_aimed_early) {
-    detail::Pace const pace = afterARound({});
-    BOOST_CHECK(detail::Pace().runningFrom(start + 300us, start, {}) == start + 300us);
-    BOOST_CHECK(pace.runningFrom(start + 400us, start, {}) == start + 400us);
-    BOOST_CHECK(pace.runningFrom(start + 399us, start, {}) == never);
-    BOOST_CHECK(pace.runningFrom(start + 1s + 150us, start + 1s, {}) == never); // mostly a spin
-    BOOST_CHECK(pace.runningFrom(never, start, {}) == never);
+BOOST_AUTO_TEST_CASE(a_lone_deadline_is_aimed_at) {
+    for (nanoseconds const gap : {121'000ns, nanoseconds::max()})
+        BOOST_CHECK(aim(afterARound({}), 61us, gap) == start + 61us);
 }
 
-BOOST_AUTO_TEST_CASE(a_gap_in_a_dense_stream_is_not_sparse_but_a_quiet_spell_is) {
-    for (auto const gap : {200us, 400us}) {
-        detail::Pace pace;
-        for (int left = 100; left >= 0; --left) {
-            pace.beginRoundIfTime(start - left * gap, {});
-            pace.endRound();
-        }
-        BOOST_TEST((pace.runningFrom(start + 1ms, start, {}) == never) == (gap == 200us));
-        BOOST_CHECK(pace.runningFrom(start + 7ms, start, {}) == start + 7ms);
-    }
+BOOST_AUTO_TEST_CASE(deadlines_that_are_close_share_a_wake_up) {
+    for (auto const gap : {-1us, 0us, 60us}) BOOST_CHECK(aim({}, 1ms, gap) == never);
+    for (auto const gap : {61us, 120us}) BOOST_CHECK(aim({}, 1ms, gap) == start + 1ms + gap);
+}
+
+BOOST_AUTO_TEST_CASE(no_aim_is_taken_where_it_would_be_a_spin_or_the_timer_is_coarse) {
+    BOOST_CHECK(aim({}, 60us) == never);
+    BOOST_CHECK(aim({}, 1ms, 1h, {}, 0us) == never);
 }
 
 BOOST_AUTO_TEST_CASE(spin_applies_at_any_rate) {
     Options const options{.spin = 20us};
-    BOOST_CHECK(afterARound(options).runningFrom(start + 50us, start, options) == start + 30us);
-    BOOST_CHECK(afterARound(options).runningFrom(never, start, options) == never);
+    BOOST_CHECK(aim(afterARound(options), 50us, 0us, options) == start + 30us);
+    auto const next = [] { return never; };
+    BOOST_CHECK(afterARound(options).runningFrom(never, next, start, 60us, options) == never);
 }
 
 BOOST_AUTO_TEST_CASE(without_a_tolerance_nothing_is_deferred) {
@@ -81,9 +83,9 @@ BOOST_AUTO_TEST_CASE(a_tolerance_keeps_rounds_apart) {
     detail::Pace pace = afterARound(options);
     for (Instant const due : {atOnce, start + 1ns, start + 1ms})
         BOOST_CHECK(pace.defer({due}).wake == start + 1ms);
-    BOOST_CHECK(pace.runningFrom(start + 1ms, start, options) == never);
+    BOOST_CHECK(aim(pace, 1ms, 1h, options) == never);
     BOOST_CHECK(pace.defer({start + 2ms}).wake == start + 2ms);
-    BOOST_CHECK(pace.runningFrom(start + 2ms, start, options) == start + 2ms);
+    BOOST_CHECK(aim(pace, 2ms, 1h, options) == start + 2ms);
 
     pace.beginRoundIfTime(start + 999us, options);
     BOOST_TEST(!pace.defer({atOnce}).isNow());
@@ -91,8 +93,22 @@ BOOST_AUTO_TEST_CASE(a_tolerance_keeps_rounds_apart) {
     BOOST_TEST(pace.defer({atOnce}).isNow());
 }
 
+BOOST_AUTO_TEST_CASE(a_sleep_ends_a_lead_before_its_aim_unless_a_timeout_is_sooner) {
+    auto const plan = [](Instant runningFrom) {
+        auto const [end, spinUntil] = detail::planSleep(start + 1ms, runningFrom, start, 60us);
+        return std::pair(end, spinUntil);
+    };
+    BOOST_CHECK(plan(start + 1ms) == std::pair(start + 940us, start + 1ms));
+    BOOST_CHECK(plan(start + 1120us) == std::pair(start + 1060us, start + 1ms));
+    BOOST_CHECK(plan(start + 1121us) == std::pair(start + 1ms, atOnce));
+    BOOST_CHECK(plan(never) == std::pair(start + 1ms, atOnce));
+    BOOST_CHECK(plan(atOnce) == std::pair(atOnce, start + 1ms));
+}
+
 BOOST_AUTO_TEST_CASE(a_long_wait_stops_short_and_never_names_a_distant_time) {
-    BOOST_CHECK(detail::endOfOneSleep(start + 100ms, start) == start + 100ms);
-    BOOST_CHECK(detail::endOfOneSleep(start + 16s, start) == start + 15s);
-    BOOST_CHECK(detail::endOfOneSleep(never - 1ns, start) == start + 24h);
+    auto const end = [](Instant until) { return detail::planSleep(until, until, start, 0us).end; };
+    BOOST_CHECK(end(start + 100ms) == start + 100ms);
+    BOOST_CHECK(end(start + 16s) == start + 15s);
+    BOOST_CHECK(end(never - 1ns) == start + 24h);
+    BOOST_CHECK(end(never) == never);
 }

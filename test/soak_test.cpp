@@ -179,6 +179,15 @@ public:
     std::atomic<long long> wrong = 0;
 };
 
+// Half of the threads cannot be interrupted, and so may block in another way.
+void onEitherBell([[maybe_unused]] std::size_t thread, auto work) {
+#ifdef BOOST_THREAD_PROVIDES_INTERRUPTIONS
+    std::optional<boost::this_thread::disable_interruption> disabled;
+    if (thread % 4 < 2) disabled.emplace();
+#endif
+    work();
+}
+
 template <class Stop>
 void soakFor(nanoseconds tolerance, Stop stop) {
     Soak soak(tolerance);
@@ -187,8 +196,11 @@ void soakFor(nanoseconds tolerance, Stop stop) {
     std::vector<Call<void>> producers;
     std::vector<Call<void>> consumers;
     for (std::size_t i = 0; i < threadsOfEachKind; ++i) {
-        producers.emplace_back([&, i] { start.count_down_and_wait(), soak.produce(i, end); });
-        consumers.emplace_back([&, i] { start.count_down_and_wait(), soak.consume(i); });
+        producers.emplace_back([&, i] {
+            start.count_down_and_wait(), onEitherBell(i, [&] { soak.produce(i, end); });
+        });
+        consumers.emplace_back(
+            [&, i] { start.count_down_and_wait(), onEitherBell(i, [&] { soak.consume(i); }); });
     }
     std::size_t mostBytes = 0;
     for (; Steady::now() < end; std::this_thread::sleep_for(10ms))

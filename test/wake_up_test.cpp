@@ -42,10 +42,10 @@ struct CountingSync : detail::ThreadSync {
             if (afterSignal) afterSignal();
         }
 
-        void sleep(detail::Instant until, detail::Instant runningFrom) {
+        void sleep(detail::Instant until, detail::Instant runningFrom, detail::Instant time) {
             timedSleeps += until != detail::never ? 1 : 0;
             ++sleeps;
-            real_.sleep(until, runningFrom);
+            real_.sleep(until, runningFrom, time);
         }
 
     private:
@@ -127,12 +127,67 @@ BOOST_AUTO_TEST_CASE(a_thread_is_signalled_once_the_lock_is_free) {
     BOOST_TEST(taken == 7);
 }
 
-BOOST_AUTO_TEST_CASE(a_wake_up_that_comes_before_the_sleep_is_kept) {
-    for (auto const until : {detail::never, Steady::now() + 1h}) {
-        detail::ThreadSync::Sleeper sleeper;
-        sleeper.wake();
-        Call sleep([&] { return sleeper.sleep(until, detail::never), Steady::now(); });
-        BOOST_CHECK(sleep.get() < until);
+BOOST_AUTO_TEST_CASE(a_bell_ends_the_current_wait_or_else_the_next) {
+    for (bool const isInterruptible : {false, true}) {
+        for (auto const end : {detail::never, Steady::now() + 1h}) {
+            detail::Bell bell(isInterruptible);
+            auto const ring = [&] { bell.beginRing(), bell.finishRing(); };
+            auto const wait = [&] { return bell.waitUntil(end), Steady::now(); };
+            ring();
+            BOOST_CHECK(Call(wait).get() < end);
+            bell.reset();
+            Call current(wait);
+            std::this_thread::sleep_for(2ms);
+            ring();
+            BOOST_CHECK(current.get() < end);
+        }
+    }
+}
+
+BOOST_AUTO_TEST_CASE(a_bell_outlives_a_ring_that_has_begun) {
+    for (bool const isInterruptible : {false, true}) {
+        std::optional<detail::Bell> bell(isInterruptible);
+        detail::Bell& rung = *bell;
+        rung.beginRing();
+        Call destruction([&] { bell.reset(); });
+        std::this_thread::sleep_for(5ms);
+        BOOST_TEST(!destruction.hasReturned());
+        rung.finishRing();
+    }
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(the_leader_aims_by_the_element_after_the_head, E, BothKinds) {
+    DelayQueue<E> queue;
+    auto const due = Steady::now() + 1h;
+    auto const aim = [&] { return lock(queue)->runningFrom(due, Steady::now(), 10min); };
+    auto const add = [&](nanoseconds later) {
+        E element(0, 0s);
+        element.deadline = due + later;
+        queue.put(element);
+    };
+    add(0s);
+    BOOST_CHECK(aim() == due);
+    add(30min);
+    BOOST_CHECK(aim() == due);
+    add(15min);
+    BOOST_CHECK(aim() >= due + 15min && aim() < due + 20min);
+    add(5min);
+    BOOST_CHECK(aim() == detail::never);
+}
+
+BOOST_AUTO_TEST_CASE(a_later_element_whose_delay_throws_does_not_hold_up_the_head) {
+    struct Poisoned : Job<Steady> {
+        using Job::Job;
+        [[nodiscard]] auto getDelay() const {
+            if (value == 0) throw std::runtime_error("no delay");
+            return Job::getDelay();
+        }
+    };
+    DelayQueue<Poisoned> queue;
+    queue.put({0, 1h});
+    for (int const id : {1, 2, 3}) { // the first sleep teaches the thread its lead
+        queue.put({id, 2ms});
+        BOOST_TEST(valueOf(queue.take()) == id);
     }
 }
 

@@ -17,6 +17,8 @@ struct Interrupted {};
 struct ExplorerSync {
     static Instant now() { return World::current->now(); }
 
+    static std::chrono::nanoseconds lead() { return std::chrono::microseconds(50); }
+
     static void interruptionPoint() {
         World::Thread* const self = World::current->self();
         if (self != nullptr && std::exchange(self->interrupted, false)) throw Interrupted();
@@ -46,7 +48,7 @@ struct ExplorerSync {
         void wake() noexcept override { woken_ = true; }
 
         // As with Boost.Thread, an interruption is noticed after a wake-up has been used up.
-        void sleep(Instant until, Instant /*runningFrom*/) {
+        void sleep(Instant until, Instant /*runningFrom*/, Instant /*time*/) {
             World::current->sleepUntil(until, woken_);
             woken_ = false;
             interruptionPoint();

@@ -26,16 +26,6 @@
 
 namespace boost::delay_queue::detail {
 
-// If getDelay() throws, the leader is woken to ask again, since it has a caller to tell.
-template <class F, class Result>
-Result orIfItThrows(F f, Result otherwise) noexcept {
-    Result result = otherwise;
-    BOOST_TRY { result = f(); }
-    BOOST_CATCH(...) {} // NOLINT(bugprone-empty-catch): `otherwise` stands
-    BOOST_CATCH_END
-    return result;
-}
-
 template <class E, class Allocator>
 class Core {
 public:
@@ -192,15 +182,18 @@ public:
     template <class Goal>
     void join(Goal /*goal*/, Waiter& waiter) noexcept {
         state().waitLists[Goal::list].join(waiter);
+        ++state().waiters;
     }
 
     template <class Goal>
     void leave(Goal /*goal*/, Waiter& waiter) noexcept {
         if (state().waitLists[Goal::list].leave(waiter)) mayOversleep_[Goal::list] = true;
+        --state().waiters;
     }
 
     void abandonWaiters() noexcept {
         for (WaitList& list : state().waitLists) list.abandonAll();
+        state().waiters = 0;
     }
 
     // Calls `f` with the lock released. No wake-up may be owed at that point.
@@ -261,8 +254,8 @@ private:
     }
 
     [[nodiscard]] BOOST_FORCEINLINE bool mayOweWakeUps() const noexcept {
-        return concernsConsumers() || isAwaited<FreePlace>() || isAwaited<Finished>() ||
-               isAwaited<Idle>();
+        return state().waiters > 0 && (concernsConsumers() || isAwaited<FreePlace>() ||
+                                       isAwaited<Finished>() || isAwaited<Idle>());
     }
 
     // Restores the invariant of the wait lists.
@@ -284,6 +277,7 @@ private:
         }
     }
 
+    // If getDelay() throws, the leader is woken to ask again, since it has a caller to tell.
     template <class Goal, class GetAlarm>
     [[nodiscard]] Waiter* wake(GetAlarm alarm) const noexcept {
         return state().waitLists[Goal::list].wakeBy(

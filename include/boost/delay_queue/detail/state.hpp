@@ -7,6 +7,7 @@
 #define BOOST_DELAY_QUEUE_DETAIL_STATE_HPP
 
 #include <boost/config.hpp>
+#include <boost/core/no_exceptions_support.hpp>
 #include <boost/delay_queue/detail/element.hpp>
 #include <boost/delay_queue/detail/store/store.hpp>
 #include <boost/delay_queue/detail/wait/alarm.hpp>
@@ -15,6 +16,7 @@
 #include <boost/delay_queue/detail/wait/wait_list.hpp>
 #include <boost/delay_queue/options.hpp>
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 #include <concepts>
@@ -25,6 +27,16 @@ namespace boost::delay_queue::detail {
 
 // In the order in which they come.
 enum class Phase : std::uint8_t { open, closed, halted };
+
+// For a getDelay() that is asked on behalf of another call, which will ask again and be told.
+template <class F, class Result>
+Result orIfItThrows(F f, Result otherwise) noexcept {
+    Result result = otherwise;
+    BOOST_TRY { result = f(); }
+    BOOST_CATCH(...) {} // NOLINT(bugprone-empty-catch): `otherwise` stands
+    BOOST_CATCH_END
+    return result;
+}
 
 template <class E, class Allocator, class Sync>
 struct State {
@@ -79,6 +91,7 @@ struct State {
     // The same for a call that is in its wait list, to which the tolerance applies.
     template <class Goal>
     [[nodiscard]] Alarm alarmForWaiter(Goal goal, Instant now, bool isLastChance = false) {
+        lastNow = (std::max)(lastNow, now);
         Alarm const ready = alarm(goal);
         if constexpr (std::same_as<Goal, DueHead>) {
             if (ready.isNow()) pace.beginRoundIfTime(now, options);
@@ -94,12 +107,19 @@ struct State {
         return isManual<ClockOf<E>> || nextOut() == noSlot ? head : pace.defer(head);
     }
 
-    [[nodiscard]] Instant runningFrom(Instant due, Instant now) const {
-        return pace.runningFrom(due, now, options);
+    [[nodiscard]] Instant runningFrom(Instant due, Instant now, std::chrono::nanoseconds lead) {
+        auto const next = [&] {
+            Index const second = store.second();
+            return second == noSlot
+                       ? never
+                       : detail::orIfItThrows([&] { return expected(second).due; }, never);
+        };
+        return pace.runningFrom(due, next, now, lead, options);
     }
 
     Phase phase = Phase::open;
     Index leases = 0;
+    Index waiters = 0;        // in all the lists, so that most calls need not look at each
     Instant lastNow = atOnce; // the latest reading of the steady clock
     Store<E, Allocator> store;
     Options const options;
@@ -109,17 +129,21 @@ struct State {
     std::uint64_t idleMoments = 0;
 
 private:
+    [[nodiscard]] BOOST_FORCEINLINE Alarm expected(Index index) const {
+        if constexpr (TimedElement<E>)
+            return detail::alarmAt<Sync>(store[index].deadline, options.recheck);
+        else
+            return detail::alarmIn<Sync>(delayOf(index), options.recheck);
+    }
+
     BOOST_FORCEINLINE Alarm alarmOf(Index index) {
+        Alarm const alarm = expected(index);
         if constexpr (TimedOn<E, Instant::clock>) {
             // This clock never goes back, so an old reading is enough to prove a deadline passed.
-            Instant const deadline = store[index].deadline;
-            if (deadline > lastNow) lastNow = Sync::now();
-            return {deadline > lastNow ? deadline : atOnce};
-        } else if constexpr (TimedElement<E>) {
-            return detail::alarmAt<Sync>(store[index].deadline, options.recheck);
-        } else {
-            return detail::alarmIn<Sync>(delayOf(index), options.recheck);
+            if (alarm.due > lastNow) lastNow = Sync::now();
+            if (alarm.due <= lastNow) return {atOnce};
         }
+        return alarm;
     }
 };
 

@@ -52,8 +52,8 @@ BOOST_NOINLINE bool sleepFor(Transaction& transaction, Goal goal, P deadline,
 
         Instant const until = sleeper.sleepUntil(ready.wake, expiry.wake, now);
         Instant const runningFrom =
-            sleeper.leads() ? transaction->runningFrom(ready.due, now) : never;
-        transaction.unlocked([&] { sleeper.sleep(until, runningFrom); });
+            sleeper.leads() ? transaction->runningFrom(ready.due, now, Sync::lead()) : never;
+        transaction.unlocked([&] { sleeper.sleep(until, runningFrom, now); });
     }
     return false;
 }

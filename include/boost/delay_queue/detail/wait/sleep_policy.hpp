@@ -1,8 +1,8 @@
 // When the leader wakes for a deadline. It is told the time, and reads no clock.
 //
 // The system ends a timed sleep some tens of microseconds late, and whatever has fallen due by then
-// shares the wake-up. Where wake-ups are frequent, that sharing is what keeps them affordable.
-// Where they are sparse there is nothing to share, so the leader asks to be woken that much sooner.
+// shares the wake-up. That sharing is what keeps frequent wake-ups affordable. So the leader looks
+// at the deadline after the head's, and asks to be woken sooner only if there is nothing to share.
 //
 // Copyright 2027 The DelayQueue authors. Distributed under the Boost Software License,
 // Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
@@ -50,8 +50,6 @@ private:
 // head, and lasts until anybody finds none. The next begins no sooner than `tolerance` after it.
 class Pace {
 public:
-    static constexpr std::chrono::microseconds sparse{400};
-
     // The head's alarm, as it applies to those who are waiting.
     [[nodiscard]] Alarm defer(Alarm head) const noexcept {
         if (inRound_) return head;
@@ -62,8 +60,6 @@ public:
     void beginRoundIfTime(Instant now, Options const& options) {
         if (inRound_ || now < nextRound_) return;
         inRound_ = true;
-        // Each round uses up a share of time, so a chance gap in a dense stream is not sparse.
-        sparseFrom_ = std::clamp(sparseFrom_, now, now + 15 * sparse) + sparse;
         if (options.tolerance.count() > 0)
             nextRound_ = delay_queue::deadlineAfter(now, options.tolerance);
     }
@@ -72,26 +68,42 @@ public:
     void beginExtraRound() noexcept { inRound_ = true; }
     void endRound() noexcept { inRound_ = false; }
 
-    // From when the leader should be running, for a deferred alarm; or never, for a plain sleep.
-    [[nodiscard]] Instant runningFrom(Instant due, Instant now, Options const& options) const {
+    // From when the leader should be running, or never for a plain sleep. `due` is the deferred
+    // alarm, and `next()` that of the element after the head.
+    template <class Next>
+    [[nodiscard]] Instant runningFrom(Instant due, Next next, Instant now,
+                                      std::chrono::nanoseconds lead, Options const& options) const {
         if (due == never) return never;
         if (options.spin.count() > 0) return delay_queue::deadlineAfter(due, -options.spin);
-        bool const alone = due > nextRound_ && due >= sparseFrom_;
-        return alone && due > now + 2 * Lead::longest ? due : never;
+        if (due <= nextRound_ || due <= now + lead || lead.count() == 0) return never;
+        Instant const second = (std::max)(next(), due);
+        if (second - due <= lead) return never;         // a plain sleep ends late enough for both
+        return second - due <= 2 * lead ? second : due; // one wake-up is worth that much more
     }
 
 private:
-    Instant sparseFrom_ = atOnce;
     Instant nextRound_ = atOnce;
     bool inRound_ = false;
 };
 
-// How much of a wait to spend in one sleep. Windows may prolong a timer by a twentieth, so a long
-// one stops short; and some systems cannot express a time that is years away.
-inline Instant endOfOneSleep(Instant until, Instant now) {
-    auto const left = detail::timeUntil(until, now);
-    if (left <= std::chrono::milliseconds(640)) return until;
-    return now + (std::min<Instant::duration>)(left - left / 16, std::chrono::hours(24));
+struct SleepPlan {
+    Instant end;                // what the system is asked for
+    Instant spinUntil = atOnce; // if it ends sooner than that
+};
+
+// One sleep of a thread that waits `until` some time, and should be `runningFrom` some time.
+inline SleepPlan planSleep(Instant until, Instant runningFrom, Instant now,
+                           std::chrono::nanoseconds lead) {
+    if (until == never) return {never};
+    Instant const early = delay_queue::deadlineAfter(runningFrom, -lead);
+    bool const aims = runningFrom != never && early <= delay_queue::deadlineAfter(until, lead);
+    SleepPlan const plan = aims ? SleepPlan{early, until} : SleepPlan{until};
+
+    // Windows may prolong a timer by a twentieth, so a long sleep stops short; and some systems
+    // cannot express a time that is years away.
+    auto const left = detail::timeUntil(plan.end, now);
+    if (left <= std::chrono::milliseconds(640)) return plan;
+    return {now + (std::min<Instant::duration>)(left - left / 16, std::chrono::hours(24))};
 }
 
 } // namespace boost::delay_queue::detail
