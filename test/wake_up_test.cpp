@@ -175,7 +175,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(the_leader_aims_by_the_element_after_the_head, E, 
     BOOST_CHECK(aim() == detail::never);
 }
 
-BOOST_AUTO_TEST_CASE(a_later_element_whose_delay_throws_does_not_hold_up_the_head) {
+BOOST_AUTO_TEST_CASE(an_exception_from_the_element_after_the_head_reaches_the_caller) {
     struct Poisoned : Job<Steady> {
         using Job::Job;
         [[nodiscard]] auto getDelay() const {
@@ -183,13 +183,33 @@ BOOST_AUTO_TEST_CASE(a_later_element_whose_delay_throws_does_not_hold_up_the_hea
             return Job::getDelay();
         }
     };
-    DelayQueue<Poisoned> queue;
-    queue.put({0, 1h});
-    for (int const id : {1, 2, 3}) { // the first sleep teaches the thread its lead
-        queue.put({id, 2ms});
-        BOOST_TEST(valueOf(queue.take()) == id);
+    struct Aiming : detail::ThreadSync {
+        static nanoseconds lead() { return 50us; }
+    };
+    QueueOn<Aiming, Poisoned> queue;
+    queue.put({1, 1h});
+    queue.put({0, 2h});
+    BOOST_CHECK_THROW((void)queue.poll(1min), std::runtime_error);
+    BOOST_TEST(queue.size() == 2U);
+    BOOST_TEST(!hasWaiters(queue));
+}
+
+#ifdef BOOST_THREAD_PROVIDES_INTERRUPTIONS
+BOOST_AUTO_TEST_CASE(a_wake_up_does_not_hide_an_interruption) {
+    for (auto const runningFrom : {detail::atOnce, detail::never}) { // a spin, and a sleep
+        std::atomic<bool> isInterrupted = false;
+        Call sleep([&] {
+            while (!isInterrupted) std::this_thread::yield();
+            detail::ThreadSync::Sleeper sleeper;
+            sleeper.wake();
+            sleeper.sleep(Steady::now() + 1h, runningFrom, Steady::now());
+        });
+        sleep.thread().interrupt();
+        isInterrupted = true;
+        BOOST_CHECK_THROW(sleep.get(), boost::thread_interrupted);
     }
 }
+#endif
 
 BOOST_AUTO_TEST_CASE(timed_on_the_steady_clock_never_polls) {
     Counted<> queue({.recheck = 1ns});

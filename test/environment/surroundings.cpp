@@ -43,7 +43,7 @@ BOOST_AUTO_TEST_CASE(a_long_wait_on_coalescing_timers_is_no_later_than_a_short_o
         detail::Instant now;
         detail::Instant const deadline = now + wait;
         while (now < deadline) {
-            nanoseconds const sleep = detail::endOfOneSleep(deadline, now) - now;
+            nanoseconds const sleep = detail::planSleep(deadline, detail::never, now, {}).end - now;
             now += sleep + std::clamp<nanoseconds>(sleep / 20, 32ms, 1s);
         }
         BOOST_TEST((now - deadline <= 32ms));

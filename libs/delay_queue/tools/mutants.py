@@ -57,6 +57,7 @@ MUTANTS = [
     ("posting the semaphore", "detail/wait/bell.hpp", "sem_post(&semaphore_);", "{}", "wake_up"),
     ("remembering a wake-up before a thread's sleep", "detail/wait/bell.hpp", "hasRung_ = wasEverRung_",
      "wasEverRung_", "wake_up"),
+    ("an interruption behind a ring", "detail/wait/sync.hpp", "reset()) interruptionPoint();", "reset()) {}", "wake_up"),
     ("outliving a ring", "detail/wait/bell.hpp", "if (wasEverRung_) awaitFinishRing();", "", "wake_up"),
     ("the condition variable for a boost::thread", "detail/wait/bell.hpp", "if (!isInterruptible) return;", "return;",
      "waiting"),

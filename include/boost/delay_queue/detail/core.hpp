@@ -26,6 +26,16 @@
 
 namespace boost::delay_queue::detail {
 
+// If getDelay() throws, the leader is woken to ask again, since it has a caller to tell.
+template <class F, class Result>
+Result orIfItThrows(F f, Result otherwise) noexcept {
+    Result result = otherwise;
+    BOOST_TRY { result = f(); }
+    BOOST_CATCH(...) {} // NOLINT(bugprone-empty-catch): `otherwise` stands
+    BOOST_CATCH_END
+    return result;
+}
+
 template <class E, class Allocator>
 class Core {
 public:
@@ -277,7 +287,6 @@ private:
         }
     }
 
-    // If getDelay() throws, the leader is woken to ask again, since it has a caller to tell.
     template <class Goal, class GetAlarm>
     [[nodiscard]] Waiter* wake(GetAlarm alarm) const noexcept {
         return state().waitLists[Goal::list].wakeBy(

@@ -7,7 +7,6 @@
 #define BOOST_DELAY_QUEUE_DETAIL_STATE_HPP
 
 #include <boost/config.hpp>
-#include <boost/core/no_exceptions_support.hpp>
 #include <boost/delay_queue/detail/element.hpp>
 #include <boost/delay_queue/detail/store/store.hpp>
 #include <boost/delay_queue/detail/wait/alarm.hpp>
@@ -27,16 +26,6 @@ namespace boost::delay_queue::detail {
 
 // In the order in which they come.
 enum class Phase : std::uint8_t { open, closed, halted };
-
-// For a getDelay() that is asked on behalf of another call, which will ask again and be told.
-template <class F, class Result>
-Result orIfItThrows(F f, Result otherwise) noexcept {
-    Result result = otherwise;
-    BOOST_TRY { result = f(); }
-    BOOST_CATCH(...) {} // NOLINT(bugprone-empty-catch): `otherwise` stands
-    BOOST_CATCH_END
-    return result;
-}
 
 template <class E, class Allocator, class Sync>
 struct State {
@@ -110,9 +99,7 @@ struct State {
     [[nodiscard]] Instant runningFrom(Instant due, Instant now, std::chrono::nanoseconds lead) {
         auto const next = [&] {
             Index const second = store.second();
-            return second == noSlot
-                       ? never
-                       : detail::orIfItThrows([&] { return expected(second).due; }, never);
+            return second != noSlot ? expected(second).due : never;
         };
         return pace.runningFrom(due, next, now, lead, options);
     }

@@ -121,7 +121,7 @@ public:
         if (size_ == 0) return top_.isBlank() && usedLeaves_ == 0;
         Heap settled(*this);
         if (settledLeaves_ < usedLeaves_) settled.settle();
-        bool isSound = settled.nearTop(1)[0].tag == top_;
+        bool isSound = settled.root().tag == top_;
         settled.forEachAbove(Leaf{0}, [&](Entry<E> const& node, Entry<E> first) {
             isSound = isSound && node.tag.slot() == first.tag.slot();
         });
@@ -144,6 +144,7 @@ private:
         return Leaf{Index(tag.turn()) & (width_ - 1)};
     }
     [[nodiscard]] Index nodeOf(Leaf leaf) const noexcept { return width_ + Index(leaf); }
+    [[nodiscard]] Entry<E> root() const noexcept { return nearTop(1).front(); }
     auto leaves() noexcept { return std::span(nodes_.data() + width_, usedLeaves_); }
     void setTop(Entry<E> entry) noexcept { top_ = entry.tag, nodes_[0].key = entry.key; }
     void restart() noexcept { top_ = {}, size_ = usedLeaves_ = settledLeaves_ = usedTurns_ = 0; }
@@ -177,7 +178,7 @@ private:
     BOOST_NOINLINE Entry<E> settle() noexcept {
         forEachAbove(Leaf{std::exchange(settledLeaves_, usedLeaves_)},
                      [](Entry<E>& node, Entry<E> first) { node = first; });
-        return nearTop(1)[0];
+        return root();
     }
 
     // Calls `f(node, the first of its children)` above the leaves from `leaf` on, row by row.

@@ -39,7 +39,7 @@ public:
     // It is remembered, so that it is one element even if `<` changes its mind.
     [[nodiscard]] Index head() const noexcept { return head_; }
 
-    // The element after the head or one of its equals; or noSlot.
+    // Given a head, the element after it or an equal of that element; or noSlot.
     [[nodiscard]] Index second() noexcept {
         Entry<E> second = fresh_.topWithout(head_);
         second.keepFirst(runs_.topWithout(head_));
@@ -120,7 +120,9 @@ public:
 
 private:
     static constexpr Index few = 16; // so many are quicker to keep in the line than in a heap
-    static constexpr Index mostStrays = 32768; // a spill then rids the line of a distant last
+
+    // A distant last keeps all others out of the line. After so many, a spill starts another.
+    static constexpr Index mostStrays = 32768;
 
     // runs_ has a leaf for so many elements. When it is full, three runs in four are short.
     static constexpr Index averageRun = 128;

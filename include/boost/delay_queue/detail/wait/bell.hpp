@@ -43,7 +43,9 @@ public:
     }
 
     [[nodiscard]] bool hasRung() const noexcept { return hasRung_.load(std::memory_order_relaxed); }
-    void reset() noexcept { hasRung_.store(false, std::memory_order_relaxed); }
+
+    // Returns whether it had rung. If so, what the ringer did before is visible.
+    bool reset() noexcept { return hasRung_.exchange(false); }
 
     // The mutex stays locked until finishRing(), which keeps the bell alive.
     void beginRing() noexcept {
@@ -59,7 +61,7 @@ public:
         mutex_.unlock();
     }
 
-    // Returns at `end`, if it has rung since reset(), or spuriously.
+    // Returns when `end` comes, when it has rung since reset(), or spuriously.
     void waitUntil(Instant end) {
 #ifdef BOOST_DELAY_QUEUE_DETAIL_SEMAPHORE
         if (!condition_) {

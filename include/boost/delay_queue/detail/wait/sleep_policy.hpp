@@ -78,7 +78,7 @@ public:
         if (due <= nextRound_ || due <= now + lead || lead.count() == 0) return never;
         Instant const second = (std::max)(next(), due);
         if (second - due <= lead) return never;         // a plain sleep ends late enough for both
-        return second - due <= 2 * lead ? second : due; // one wake-up is worth that much more
+        return second - due <= 2 * lead ? second : due; // the head waits, to save a wake-up
     }
 
 private:
@@ -91,7 +91,8 @@ struct SleepPlan {
     Instant spinUntil = atOnce; // if it ends sooner than that
 };
 
-// One sleep of a thread that waits `until` some time, and should be `runningFrom` some time.
+// One sleep of a thread that waits `until` some time, and should be `runningFrom` some time. It
+// may end a lead after `until`, as if the system were that much later.
 inline SleepPlan planSleep(Instant until, Instant runningFrom, Instant now,
                            std::chrono::nanoseconds lead) {
     if (until == never) return {never};

@@ -58,7 +58,7 @@ struct ThreadSync {
                 interruptionPoint();
                 detail::pauseBriefly();
             }
-            bell_.reset();
+            if (bell_.reset()) interruptionPoint(); // a ring must not hide one
         }
 
     private:
