@@ -176,19 +176,20 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(the_leader_aims_by_the_element_after_the_head, E, 
 }
 
 BOOST_AUTO_TEST_CASE(an_exception_from_the_element_after_the_head_reaches_the_caller) {
-    struct Poisoned : Job<Steady> {
-        using Job::Job;
+    struct Poisoned {
         [[nodiscard]] auto getDelay() const {
-            if (value == 0) throw std::runtime_error("no delay");
-            return Job::getDelay();
+            if (hours > 1) throw std::runtime_error("no delay");
+            return hours * 1h;
         }
+        auto operator<=>(Poisoned const&) const = default;
+        int hours;
     };
     struct Aiming : detail::ThreadSync {
         static nanoseconds lead() { return 50us; }
     };
     QueueOn<Aiming, Poisoned> queue;
-    queue.put({1, 1h});
-    queue.put({0, 2h});
+    queue.put({1});
+    queue.put({2});
     BOOST_CHECK_THROW((void)queue.poll(1min), std::runtime_error);
     BOOST_TEST(queue.size() == 2U);
     BOOST_TEST(!hasWaiters(queue));
