@@ -8,8 +8,9 @@
 
 #include "common.hpp"
 
-#include <boost/thread/latch.hpp>
 #include <boost/thread/thread_only.hpp>
+
+#include <boost/thread/latch.hpp> // in 1.74 it lacks an include, so it comes second
 
 #include <algorithm>
 #include <future>
