@@ -137,6 +137,15 @@ BOOST_AUTO_TEST_CASE(the_two_waits_tell_due_and_leased_from_merely_queued) {
     for (auto& wait : waits) BOOST_TEST(wait.get());
 }
 
+BOOST_AUTO_TEST_CASE(the_end_of_a_lease_wakes_a_lone_await_idle) {
+    ManualQueue queue;
+    queue.put({1, 0s});
+    auto lease = queue.takeLease();
+    auto idle = blocked(queue, [&] { return queue.awaitIdle(1h); });
+    lease.reset();
+    BOOST_TEST(idle.get());
+}
+
 BOOST_AUTO_TEST_CASE(a_stop_request_never_waits_for_get_delay) {
     for (int const nthCall : {1, 2, 3}) {
         DelayQueue<Scripted> queue;
