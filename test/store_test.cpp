@@ -262,8 +262,10 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(equal_elements_keep_their_order_when_the_turns_run
     for (int id = 0; id < arrivals; ++id) {
         std::size_t const any =
             id < width - 2 ? std::size_t(id) : random() % (id % 64 ? 3 : width - 2);
+        // These end the line, so the others are strays, but never enough in a row for a spill.
+        if (id % 4096 == 0) queue.put({-1, 1h});
         queue.remove(handles[any]);
-        handles[any] = queue.put({kept[any] = id, id % 2 * -1s}); // never a streak
+        handles[any] = queue.put({kept[any] = id, id % 2 * -1s});
     }
     BOOST_TEST(lock(queue)->store.verify());
     std::ranges::sort(kept, {}, [](int id) { return std::pair(-(id % 2), id); });
