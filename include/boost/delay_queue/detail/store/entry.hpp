@@ -79,7 +79,7 @@ struct Tag {
     [[nodiscard]] Leaf nextVacant() const noexcept { return Leaf{~Index(turn())}; }
     auto operator<=>(Tag const&) const = default;
 
-    std::uint64_t bits = std::uint64_t{UINT32_MAX} << 32U | noSlot;
+    std::uint64_t bits = blank(Leaf{0}).bits;
 };
 
 template <class E>

@@ -2,8 +2,8 @@
 // repeats the first of its two children.
 //
 // A change climbs from its leaf. That path is known beforehand, so the processor overlaps its loads
-// and has no branch to guess, which a sifting heap does not allow. While the heap grows, the climbs
-// wait until the top leaves, since only then is a runner-up needed.
+// and has no branch to guess, which a sifting heap does not allow. Only a runner-up needs the inner
+// nodes. So climbs are put off while the heap grows, or once it has long changed under one top.
 //
 // Copyright 2027 The DelayQueue authors. Distributed under the Boost Software License,
 // Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
@@ -25,7 +25,8 @@ namespace boost::delay_queue::detail {
 
 // Leaf i is node width_ + i, and the parent of node n is n / 2. The tree is as high as the used
 // leaves need, and other nodes are blank. Whatever a user's `<` says, an entry in an inner node is
-// also in one of its children, so a climb from its leaf finds every copy. Only resize() allocates.
+// also in one of its children, so a climb from its leaf finds every copy. Only an entry with an
+// integer key may linger there after it has left, until settle(). Only resize() allocates.
 template <class E, class Allocator>
 class Heap {
 public:
@@ -47,30 +48,30 @@ public:
     // The top if there were no such slot.
     [[nodiscard]] Entry<E> topWithout(Index index) noexcept {
         if (index != topSlot()) return top();
-        if (settledLeaves_ < usedLeaves_) settle();
+        if (!isSettled()) settle();
         Entry<E> second;
         for (Index node = nodeOf(leafOf(top_)), left = usedLeaves_ - 1; left > 0; left /= 2)
             second.keepFirst(nodes_[std::exchange(node, node / 2) ^ 1U]);
         return second;
     }
 
-    // The firsts of `count` equal parts, up to size(). The next few tops are among them.
+    // The firsts of `count` equal parts, up to size(), if known. The next few tops are among them.
     [[nodiscard]] auto nearTop(Index count) const noexcept {
-        return std::span(&nodes_[width_ / std::bit_ceil(usedLeaves_) * count], count);
+        return std::span(&nodes_[rootNode() * count], isSettled() ? count : 0);
     }
 
     // Takes the leaf that was vacated last, if there is one.
     BOOST_FORCEINLINE void push(Index index, Slot<E>& slot) noexcept {
         if (usedTurns_ > turns - width_) [[unlikely]]
             repack(leaves()); // the turns have run out
-        bool const grows = size_++ == usedLeaves_;
-        Leaf const leaf =
-            grows ? Leaf{usedLeaves_++} : std::exchange(vacated_, (*this)[vacated_].nextVacant());
+        Leaf const leaf = size_++ == usedLeaves_
+                              ? Leaf{usedLeaves_++}
+                              : std::exchange(vacated_, (*this)[vacated_].nextVacant());
         usedTurns_ += (Index(leaf) - usedTurns_) & (width_ - 1); // the next that names this leaf
         Entry<E> const entry = enter(leaf, Tag::of(Turn{firstTurn_ + usedTurns_++}, index), slot);
         if (size_ == 1 || entry.key < nodes_[0].key) setTop(entry);
         nodes_[nodeOf(leaf)] = entry;
-        if (!grows) climb(leaf, entry);
+        if (!mayPutOff(leaf)) climb(leaf, entry);
     }
 
     // The new entry comes no sooner than the old, and takes over its turn.
@@ -120,8 +121,8 @@ public:
     [[nodiscard]] bool verify(Holds holds) const {
         if (size_ == 0) return top_.isBlank() && usedLeaves_ == 0;
         Heap settled(*this);
-        if (settledLeaves_ < usedLeaves_) settled.settle();
-        bool isSound = settled.root().tag == top_;
+        if (!isSettled()) settled.settle();
+        bool isSound = settled.nodes_[rootNode()].tag == top_;
         settled.forEachAbove(Leaf{0}, [&](Entry<E> const& node, Entry<E> first) {
             isSound = isSound && node.tag.slot() == first.tag.slot();
         });
@@ -144,7 +145,8 @@ private:
         return Leaf{Index(tag.turn()) & (width_ - 1)};
     }
     [[nodiscard]] Index nodeOf(Leaf leaf) const noexcept { return width_ + Index(leaf); }
-    [[nodiscard]] Entry<E> root() const noexcept { return nearTop(1).front(); }
+    [[nodiscard]] Index rootNode() const noexcept { return width_ / std::bit_ceil(usedLeaves_); }
+    [[nodiscard]] bool isSettled() const noexcept { return settledLeaves_ == usedLeaves_; }
     auto leaves() noexcept { return std::span(nodes_.data() + width_, usedLeaves_); }
     void setTop(Entry<E> entry) noexcept { top_ = entry.tag, nodes_[0].key = entry.key; }
     void restart() noexcept { top_ = {}, size_ = usedLeaves_ = settledLeaves_ = usedTurns_ = 0; }
@@ -156,9 +158,19 @@ private:
 
     BOOST_FORCEINLINE void demote(Leaf leaf, Entry<E> entry) noexcept {
         nodes_[nodeOf(leaf)] = entry;
-        if (leaf != leafOf(top_)) return void(climb(leaf, entry));
-        setTop(climb<false>(leaf, entry));
-        if (settledLeaves_ < usedLeaves_) setTop(settle());
+        if (leaf == leafOf(top_)) {
+            setTop(climb<false>(leaf, entry));
+            if (!isSettled()) setTop(settle());
+            climbsUnderTop_ = 0;
+        } else if (!HasIntegerDeadline<E> || !mayPutOff(leaf)) { // `<` must not meet what has left
+            climb(leaf, entry);
+        }
+    }
+
+    // Once the climbs under one top have cost as much as settling every leaf will, they stop.
+    BOOST_FORCEINLINE bool mayPutOff(Leaf leaf) noexcept {
+        if (Index(leaf) < settledLeaves_ && ++climbsUnderTop_ > usedLeaves_ / 4) settledLeaves_ = 0;
+        return Index(leaf) >= settledLeaves_;
     }
 
     // Sets the nodes above a leaf; if `MayStop`, only for as long as that makes a difference.
@@ -178,7 +190,7 @@ private:
     BOOST_NOINLINE Entry<E> settle() noexcept {
         forEachAbove(Leaf{std::exchange(settledLeaves_, usedLeaves_)},
                      [](Entry<E>& node, Entry<E> first) { node = first; });
-        return root();
+        return nodes_[rootNode()];
     }
 
     // Calls `f(node, the first of its children)` above the leaves from `leaf` on, row by row.
@@ -208,6 +220,7 @@ private:
     Index usedLeaves_ = 0;    // handed out; all but size_ of them have been vacated
     Leaf vacated_{};          // the last of those
     Index settledLeaves_ = 0; // the nodes above later leaves may be out of date
+    Index climbsUnderTop_ = 0;
     Index usedTurns_ = 0;
     Index width_ = 0;
     Place::Kind kind_;

@@ -124,7 +124,7 @@ public:
         --usedIn_[index / stride];
         // A drained burst leaves the list shuffled. Starting over refills in address order, and
         // pays for its scan with the seven vacancies in eight that it finds.
-        if (--used_ < listed_ / 8 && listed_ > 32 * stride) firstVacant_ = noSlot, listed_ = 0;
+        if (--used_ < listed_ / 8 && listed_ > 32 * stride) forgetVacancies();
     }
 
     // The first slot with a queued element for which `wanted(index, element)` holds, or noSlot.
@@ -146,7 +146,7 @@ public:
     }
 
     void shrinkToFit() {
-        firstVacant_ = noSlot, listed_ = 0;
+        forgetVacancies();
         for (Index number = 0; number < chunks_.size(); ++number) {
             if (usedIn_[number] == 0) deallocate(number);
         }
@@ -184,6 +184,8 @@ private:
     static Index lengthOf(Index number) noexcept {
         return (std::min)(stride, Index{1} << std::clamp<Index>(number, 1, 16));
     }
+
+    void forgetVacancies() noexcept { firstVacant_ = noSlot, listed_ = 0; }
 
     BOOST_NOINLINE void listVacancies() {
         for (; firstVacant_ == noSlot; listed_ += stride) {

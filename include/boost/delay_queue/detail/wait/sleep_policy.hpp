@@ -26,22 +26,22 @@ class Lead {
 public:
     static constexpr std::chrono::microseconds longest{100};
 
-    // The shortest of the recent overshoots, so that few sleeps end too soon and have to spin. If
-    // most were far longer than any lead, the thread's timer is meant to be coarse, and is left so.
-    [[nodiscard]] std::chrono::nanoseconds get() const noexcept {
-        auto const isCoarse = [](auto overshoot) { return overshoot > 2 * longest; };
-        if (std::count_if(recent_.begin(), recent_.end(), isCoarse) > 4) return {};
-        return std::clamp<std::chrono::nanoseconds>(
-            *std::min_element(recent_.begin(), recent_.end()), {}, longest);
-    }
+    [[nodiscard]] std::chrono::nanoseconds get() const noexcept { return lead_; }
 
-    // A sleep has ended `overshoot` after the time that was asked for.
+    // A sleep has ended `overshoot` after the time that was asked for. The lead is the shortest of
+    // the recent overshoots, so that few sleeps end too soon and have to spin. If most were far
+    // longer than any lead, the thread's timer is meant to be coarse, and is left so.
     void learn(std::chrono::nanoseconds overshoot) noexcept {
         if (count_ == 0) recent_.fill(overshoot);
         recent_[count_++ % recent_.size()] = overshoot;
+        auto const isLong = [](auto one) { return one > 2 * longest; };
+        lead_ = std::clamp<std::chrono::nanoseconds>(
+            *std::min_element(recent_.begin(), recent_.end()), {}, longest);
+        if (std::count_if(recent_.begin(), recent_.end(), isLong) > 4) lead_ = {};
     }
 
 private:
+    std::chrono::nanoseconds lead_{};
     std::array<std::chrono::nanoseconds, 8> recent_{};
     std::size_t count_ = 0;
 };

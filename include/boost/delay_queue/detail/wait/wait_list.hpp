@@ -58,10 +58,11 @@ private:
 // Waiters for one thing, such as a due element or a free place.
 //
 // The longest waiter of each runner is its *leader*; the others follow. The invariant, whenever the
-// lock is free: each leader is awake, or will wake by itself no later than the thing can be had.
-// A follower sleeps until its own timeout. The owner keeps the invariant by calling wakeBy()
-// after the thing has come nearer, and after leave(). So a wake-up that one waiter does not use
-// always reaches the next, and k things release k waiters, one after another.
+// lock is free: each leader is awake, or will wake by itself when the thing can be had, give or
+// take what sleep_policy.hpp allows. A follower sleeps until its own timeout. The owner keeps the
+// invariant by calling wakeBy() after the thing has come nearer, and after leave(). So a wake-up
+// that one waiter does not use always reaches the next, and k things release k waiters, one after
+// another.
 class WaitList {
 public:
     [[nodiscard]] bool empty() const noexcept { return leaders_.empty(); }
