@@ -74,7 +74,7 @@ public:
     using Sync = Core::Sync;
     using Clock = ClockOf<E>;
 
-    BOOST_FORCEINLINE explicit Transaction(Core& core) : core_(core) { core_.mutex_.lock(); }
+    BOOST_FORCEINLINE explicit Transaction(Core& core) : core_(locked(core)) {}
     Transaction(Transaction const&) = delete;
     Transaction& operator=(Transaction const&) = delete;
 
@@ -215,6 +215,9 @@ public:
     }
 
 private:
+    // A member that was set before the lock would have to be read back from memory after it.
+    BOOST_FORCEINLINE static Core& locked(Core& core) { return core.mutex_.lock(), core; }
+
     [[nodiscard]] State<E, Allocator, Sync>& state() const noexcept { return core_.state_; }
     [[nodiscard]] Store<E, Allocator>& store() const noexcept { return state().store; }
 

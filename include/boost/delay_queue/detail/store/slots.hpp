@@ -58,14 +58,18 @@ struct Slot {
     Slot() noexcept {} // NOLINT(modernize-use-equals-default): the unions would delete it
     ~Slot() {}         // NOLINT(modernize-use-equals-default)
 
+    BOOST_FORCEINLINE void prefetch() const noexcept { // it may straddle two cache lines
+        detail::prefetch(this), detail::prefetch(reinterpret_cast<char const*>(this + 1) - 1);
+    }
+
     union {
         std::uint64_t serial = 0; // of the element's handle
         Slot* nextDiscarded;
+        Slot* nextVacant;
     };
     union {
         Index nextInRun = noSlot;
-        Index nextVacant;
-        Index ownIndex; // once discarded
+        Index ownIndex; // once discarded or vacant
     };
     Place place = Place::vacant;
     union {
@@ -98,29 +102,27 @@ public:
         return number < chunks_.size() && chunks_[number] && index % stride < lengthOf(number);
     }
 
-    BOOST_FORCEINLINE void prefetch(Index index) const noexcept {
-        if (index == noSlot) return;
-        detail::prefetch(&(*this)[index]); // it may straddle two cache lines
-        detail::prefetch(reinterpret_cast<char const*>(&(*this)[index] + 1) - 1);
+    // Builds an element in a vacant slot. The caller reads its ownIndex and gives it a place.
+    template <class Source>
+    BOOST_FORCEINLINE Slot<E>& emplace(Source&& source) {
+        if (firstVacant_ == nullptr) [[unlikely]]
+            listVacancies();
+        Slot<E>& slot = *firstVacant_;
+        std::construct_at(std::addressof(slot.element), std::forward<Source>(source));
+        firstVacant_ = slot.nextVacant;
+        if (firstVacant_ != nullptr) firstVacant_->prefetch(); // a consumer's core may have it
+        ++usedIn_[slot.ownIndex / stride], ++used_;
+        return slot;
     }
 
-    // Builds an element in a vacant slot. The caller gives it a place.
-    template <class Source>
-    BOOST_FORCEINLINE Index emplace(Source&& source) {
-        if (firstVacant_ == noSlot) [[unlikely]]
-            listVacancies();
-        Index const index = firstVacant_;
-        std::construct_at(std::addressof((*this)[index].element), std::forward<Source>(source));
-        firstVacant_ = (*this)[index].nextVacant;
-        prefetch(firstVacant_); // a consumer's core may have it
-        ++usedIn_[index / stride], ++used_;
-        return index;
+    BOOST_FORCEINLINE void prefetch(Index index) const noexcept {
+        if (index != noSlot) (*this)[index].prefetch();
     }
 
     // Frees a slot whose element has been destroyed.
     BOOST_FORCEINLINE void release(Index index) noexcept {
         (*this)[index].place = Place::vacant;
-        if (index < listed_) (*this)[index].nextVacant = std::exchange(firstVacant_, index);
+        if (index < listed_) list(index);
         --usedIn_[index / stride];
         // A drained burst leaves the list shuffled. Starting over refills in address order, and
         // pays for its scan with the seven vacancies in eight that it finds.
@@ -168,8 +170,10 @@ public:
             if (taken != usedIn_[number]) return false;
             if (number * stride < listed_) vacancies += lengthOf(number) - taken;
         }
-        for (Index index = firstVacant_; index != noSlot; index = (*this)[index].nextVacant) {
-            if (vacancies-- == 0 || (*this)[index].place != Place::vacant) return false;
+        for (Slot<E> const* slot = firstVacant_; slot != nullptr; slot = slot->nextVacant) {
+            if (vacancies-- == 0 || slot->place != Place::vacant ||
+                slot != &(*this)[slot->ownIndex])
+                return false;
         }
         return total == used_ && vacancies == 0;
     }
@@ -185,16 +189,20 @@ private:
         return (std::min)(stride, Index{1} << std::clamp<Index>(number, 1, 16));
     }
 
-    void forgetVacancies() noexcept { firstVacant_ = noSlot, listed_ = 0; }
+    void forgetVacancies() noexcept { firstVacant_ = nullptr, listed_ = 0; }
+
+    BOOST_FORCEINLINE void list(Index index) noexcept {
+        Slot<E>& slot = (*this)[index];
+        slot.ownIndex = index, slot.nextVacant = std::exchange(firstVacant_, &slot);
+    }
 
     BOOST_NOINLINE void listVacancies() {
-        for (; firstVacant_ == noSlot; listed_ += stride) {
+        for (; firstVacant_ == nullptr; listed_ += stride) {
             Index const number = listed_ / stride;
             allocate(number);
             if (usedIn_[number] == lengthOf(number)) continue;
             for (Index i = listed_ + lengthOf(number); i-- > listed_;) {
-                if ((*this)[i].place == Place::vacant)
-                    (*this)[i].nextVacant = std::exchange(firstVacant_, i);
+                if ((*this)[i].place == Place::vacant) list(i);
             }
         }
     }
@@ -214,7 +222,7 @@ private:
             Traits::deallocate(allocator, chunk, lengthOf(number));
     }
 
-    Index firstVacant_ = noSlot;
+    Slot<E>* firstVacant_ = nullptr;
     Index listed_ = 0; // the list has the vacancies below this number, and grows a chunk at a time
     Index used_ = 0;
     Vector<Chunk, Allocator> chunks_;

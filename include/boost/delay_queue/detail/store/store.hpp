@@ -77,9 +77,10 @@ public:
     BOOST_FORCEINLINE Index insert(Source&& source) {
         if (slots_.used() == room_) [[unlikely]]
             makeRoom(room_ + std::size_t{1});
-        Index const index = slots_.emplace(std::forward<Source>(source));
-        slots_[index].serial = ++lastSerial_;
-        putBack(index);
+        Slot<E>& slot = slots_.emplace(std::forward<Source>(source));
+        Index const index = slot.ownIndex;
+        slot.serial = ++lastSerial_;
+        order_.add(index, slot);
         return index;
     }
 
@@ -123,8 +124,8 @@ public:
     BOOST_FORCEINLINE void release(Index index) noexcept { slots_.release(index); }
 
     void release(Discards<E> discards) noexcept {
-        for (Slot<E>* slot = discards.first; slot != nullptr; slot = slot->nextDiscarded)
-            slots_.release(slot->ownIndex);
+        for (Slot<E>* slot = discards.first; slot != nullptr;)
+            slots_.release(std::exchange(slot, slot->nextDiscarded)->ownIndex);
     }
 
     void reserve(std::size_t count) {

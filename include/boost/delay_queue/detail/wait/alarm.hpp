@@ -6,6 +6,7 @@
 #ifndef BOOST_DELAY_QUEUE_DETAIL_WAIT_ALARM_HPP
 #define BOOST_DELAY_QUEUE_DETAIL_WAIT_ALARM_HPP
 
+#include <boost/config.hpp>
 #include <boost/delay_queue/manual_clock.hpp>
 #include <boost/delay_queue/time.hpp>
 
@@ -27,7 +28,7 @@ struct Alarm {
 };
 
 template <class Sync>
-Alarm alarmIn(std::chrono::nanoseconds delay, std::chrono::nanoseconds recheck) {
+BOOST_FORCEINLINE Alarm alarmIn(std::chrono::nanoseconds delay, std::chrono::nanoseconds recheck) {
     if (delay.count() <= 0) return {atOnce};
     Instant const now = Sync::now();
     return {delay_queue::deadlineAfter(now, delay),
