@@ -60,7 +60,7 @@ private:
     void standBack(int attempt) const noexcept {
         std::uint32_t const before = turns();
         Machine::pause(8);
-        if (attempt < 4 && (turns() - before >= 2 || isHeld())) Machine::pause(128);
+        if (attempt < 5 && (turns() - before >= 2 || isHeld())) Machine::pause(64);
     }
 
     BOOST_NOINLINE void lockContended() noexcept {
