@@ -202,6 +202,42 @@ struct LargeJob : Job<> {
     std::int64_t more = 0;
 };
 
+int comparisons = 0;
+
+// Counts the calls of `<`, which must not be given one that has left the queue.
+struct Watched {
+    Watched(int id, nanoseconds delay) : job(std::make_unique<Job<>>(id, delay)) {}
+    [[nodiscard]] nanoseconds getDelay() const { return job->getDelay(); }
+
+    bool operator<(Watched const& other) const {
+        if (!job || !other.job) std::abort();
+        return ++comparisons, *job < *other.job;
+    }
+
+    std::unique_ptr<Job<>> job;
+};
+
+// One heap, without the rest of the store. Each entry is due after those before it.
+struct BareHeap {
+    explicit BareHeap(detail::Index width) { heap.resize(width); }
+
+    detail::Index push() {
+        detail::Slot<Item>& slot = storage.emplace(Item(++count, 0s));
+        slot.element.deadline += count * 1s;
+        detail::Index const index = slot.ownIndex;
+        heap.push(index, slot);
+        return index;
+    }
+
+    void erase(detail::Index index) {
+        heap.erase(storage[index].place.leaf()), storage.release(index);
+    }
+
+    int count = 0;
+    detail::Slots<Item, std::allocator<Item>> storage{{}};
+    detail::Heap<Item, std::allocator<Item>> heap{storage, detail::Place::fresh, {}};
+};
+
 using Store = detail::Store<Item, std::allocator<Item>>;
 template <class E>
 using Order = detail::Order<E, std::allocator<E>>;
@@ -273,15 +309,8 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(equal_elements_keep_their_order_when_the_turns_run
 }
 
 BOOST_AUTO_TEST_CASE(one_delay_costs_one_comparison_even_after_a_distant_timer) {
-    static int comparisons = 0;
-    struct Counting : Job<> {
-        using Job::Job;
-        bool operator<(Counting const& other) const {
-            return ++comparisons, deadline < other.deadline;
-        }
-    };
     for (bool const hasDistantTimer : {false, true}) {
-        DelayQueue<Counting> queue;
+        DelayQueue<Watched> queue;
         if (hasDistantTimer) queue.put({0, 1h});
         int count = 0;
         auto const add = [&] { ++count, queue.put({count, -1h + count * 1ms}); };
@@ -294,6 +323,65 @@ BOOST_AUTO_TEST_CASE(one_delay_costs_one_comparison_even_after_a_distant_timer) 
         replace(1000);
         BOOST_TEST(comparisons == (hasDistantTimer ? 2000 : 1000)); // and one to find the head
     }
+}
+
+BOOST_AUTO_TEST_CASE(timeouts_that_come_and_go_cost_few_comparisons_and_none_once_gone) {
+    for (int const stepsPerSleep : {1, 5000}) {
+        std::mt19937 random(1);
+        DelayQueue<Watched> queue;
+        auto const set = [&] { return queue.put({0, 1h + random() % 100'000 * 1ms}); };
+        std::vector<Handle> handles(3000);
+        std::ranges::generate(handles, set);
+        queue.put({0, 1min}); // the top throughout
+        comparisons = 0;
+        for (int step = 1; step <= 20'000; ++step) {
+            Handle& handle = handles[random() % handles.size()];
+            queue.remove(handle);
+            handle = set();
+            if (step % stepsPerSleep == 0) (void)lock(queue)->store.second();
+        }
+        BOOST_TEST(comparisons < 20'000 * 25);
+    }
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(a_queue_that_shrinks_to_a_few_keeps_its_strays_in_order, E,
+                              EachKind) {
+    DelayQueue<E> queue;
+    std::vector<Handle> burst(20);
+    for (Handle& handle : burst) handle = queue.put({0, -3s});
+    queue.put({9, -1s});
+    queue.put({1, -2s}); // a stray
+    for (Handle const handle : burst) queue.remove(handle);
+    queue.shrinkToFit();
+    for (int const id : {2, 3, 4}) queue.put({id, -2s});
+    BOOST_TEST(lock(queue)->store.verify());
+    BOOST_TEST(pollAll(queue) == (Values{1, 2, 3, 4, 9}));
+}
+
+BOOST_AUTO_TEST_CASE(a_heap_that_renumbers_its_turns_forgets_the_old_leaves) {
+    constexpr detail::Index width = 65536;
+    BareHeap bare(width);
+    std::array<detail::Index, 9> first{};
+    for (detail::Index& index : first) index = bare.push();
+    for (std::size_t const i : {0U, 3U, 4U, 8U}) bare.erase(first.at(i));
+    for (detail::Index i = 0; i < 2 * (bare.heap.turns / width); ++i) bare.erase(bare.push());
+    Values left;
+    for (; bare.heap.size() > 0; bare.heap.eraseTop())
+        left.push_back(bare.storage[bare.heap.topSlot()].element.value);
+    BOOST_TEST(left == (Values{2, 3, 6, 7, 8}));
+    BOOST_TEST(bare.heap.top().tag.isBlank());
+}
+
+BOOST_AUTO_TEST_CASE(a_heap_names_no_slot_that_has_left_as_near_its_top) {
+    BareHeap bare(64);
+    std::array<detail::Index, 64> all{};
+    for (detail::Index& index : all) index = bare.push();
+    bare.erase(all[0]);
+    BOOST_TEST(bare.heap.nearTop(8).size() == 8U);
+    for (std::size_t i = 2; i < 48; ++i) bare.erase(all.at(i));
+    BOOST_TEST(std::ranges::all_of(bare.heap.nearTop(8), [&](auto const& entry) {
+        return entry.tag.isBlank() || bare.storage[entry.tag.slot()].place.isQueued();
+    }));
 }
 
 BOOST_AUTO_TEST_CASE(verify_notices_an_element_that_has_changed_behind_the_store) {

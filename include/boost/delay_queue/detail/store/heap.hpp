@@ -161,15 +161,15 @@ private:
         if (leaf == leafOf(top_)) {
             setTop(climb<false>(leaf, entry));
             if (!isSettled()) setTop(settle());
-            climbsUnderTop_ = 0;
+            climbs_ = 0;
         } else if (!HasIntegerDeadline<E> || !mayPutOff(leaf)) { // `<` must not meet what has left
             climb(leaf, entry);
         }
     }
 
-    // Once the climbs under one top have cost as much as settling every leaf will, they stop.
+    // Once climbs that nobody needed have cost as much as settling every leaf will, they stop.
     BOOST_FORCEINLINE bool mayPutOff(Leaf leaf) noexcept {
-        if (Index(leaf) < settledLeaves_ && ++climbsUnderTop_ > usedLeaves_ / 4) settledLeaves_ = 0;
+        if (Index(leaf) < settledLeaves_ && ++climbs_ > usedLeaves_ / 4) settledLeaves_ = 0;
         return Index(leaf) >= settledLeaves_;
     }
 
@@ -190,6 +190,7 @@ private:
     BOOST_NOINLINE Entry<E> settle() noexcept {
         forEachAbove(Leaf{std::exchange(settledLeaves_, usedLeaves_)},
                      [](Entry<E>& node, Entry<E> first) { node = first; });
+        climbs_ = 0;
         return nodes_[rootNode()];
     }
 
@@ -220,7 +221,7 @@ private:
     Index usedLeaves_ = 0;    // handed out; all but size_ of them have been vacated
     Leaf vacated_{};          // the last of those
     Index settledLeaves_ = 0; // the nodes above later leaves may be out of date
-    Index climbsUnderTop_ = 0;
+    Index climbs_ = 0;        // since a runner-up was last worked out
     Index usedTurns_ = 0;
     Index width_ = 0;
     Place::Kind kind_;
