@@ -341,6 +341,9 @@ BOOST_AUTO_TEST_CASE(timeouts_that_come_and_go_cost_few_comparisons_and_none_onc
             if (step % stepsPerSleep == 0) (void)lock(queue)->store.second();
         }
         BOOST_TEST(comparisons < 20'000 * 25);
+        for (Handle const handle : handles) queue.remove(handle);
+        std::vector<Watched> left;
+        BOOST_TEST(queue.removeAllTo(left) == 1U);
     }
 }
 
