@@ -18,9 +18,8 @@ as_root() {
     if ((EUID == 0)); then "$@"; else sudo "$@"; fi
 }
 
-# Two commands may be running, and apt fails where it could wait.
 system_apt() {
-    as_root flock /var/lib/apt env DEBIAN_FRONTEND=noninteractive apt-get -qq "$@"
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq "$@"
 }
 
 # Whether PACKAGE[:FILE] is present. FILE is a command or a library, and it may come from anywhere.
@@ -41,6 +40,7 @@ need() {
         have "$item" || missing+=("${item%%:*}")
     done
     ((${#missing[@]} > 0)) || return 0
+    [[ -z ${DELAY_QUEUE_INSTALLED:-} ]] || fail "add these to the list in .ci/run: ${missing[*]}"
     command -v apt-get >/dev/null ||
         fail "install these (the names are Debian's), then run this again: ${missing[*]}"
     echo "Installing ${missing[*]}" >&2
