@@ -416,6 +416,20 @@ BOOST_AUTO_TEST_CASE(an_exception_ends_only_the_waiting_operation_that_met_it) {
     BOOST_TEST(seen == Values{1});
 }
 
+BOOST_AUTO_TEST_CASE(an_exception_from_the_element_after_the_head_disturbs_no_wait) {
+    DelayQueue<Scripted> queue({.recheck = 2h});
+    nanoseconds delay = 1h;
+    int failures = 0;
+    queue.put({1, [&] { return delay; }});
+    queue.put({2, [&] { return ++failures < 100 ? throw std::range_error("delay") : 1h; }});
+    waitOn(queue);
+    BOOST_TEST(failures == 1);
+    delay = 0ns;
+    queue.close();
+    run();
+    BOOST_TEST(seen == Values{1});
+}
+
 BOOST_AUTO_TEST_CASE(a_handler_that_throws_strands_no_other) {
     SteadyQueue queue;
     asyncTake(executor(), queue,

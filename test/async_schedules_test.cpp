@@ -98,6 +98,13 @@ public:
         return strand;
     }
 
+    // Elements 1 and 2, due together. Returns the end of the time that they may wait.
+    Instant offerAPair(Seconds delay) {
+        sharing_ = detail::Pace::loopSlack;
+        offer(1, delay), offer(2, delay);
+        return after(delay) + sharing_;
+    }
+
     void runLoop(int threads = 1) {
         for (int i = 0; i < threads; ++i) thread([this] { loop.run(); });
     }
@@ -218,6 +225,28 @@ BOOST_AUTO_TEST_CASE(a_tolerance_puts_operations_off_by_no_more_than_itself) {
         s.asyncTake(s.loop.executor(), 2), s.asyncTake(s.loop.newStrand(), 2);
         s.runLoop();
         s.thread([&] { s.offer(1, 1s), s.offer(2, 2s), s.sleep(2s), s.offer(3, 0s), s.close(); });
+    });
+}
+
+BOOST_AUTO_TEST_CASE(close_deadlines_share_a_wake_up_of_the_loop) {
+    explore({}, [](LoopScene& s) {
+        Instant const shared = s.offerAPair(1s);
+        s.asyncTake(s.loop.executor(), 2);
+        s.thread([&, shared] {
+            s.loop.run(shared - 1ns);
+            s.expect(s.departures(1) == 0 || s.after(0s) >= shared, "a wake-up for one alone");
+            s.loop.run();
+        });
+    });
+}
+
+BOOST_AUTO_TEST_CASE(a_shared_wake_up_holds_up_no_thread_and_no_sooner_head) {
+    explore({}, [](LoopScene& s) {
+        s.offerAPair(2s);
+        s.asyncTake(s.loop.executor(), 2), s.asyncTake(s.loop.newStrand(), 2);
+        s.runLoop();
+        s.thread([&] { s.take(); });
+        s.thread([&] { s.offer(3, 1s), s.remove(2), s.close(); });
     });
 }
 

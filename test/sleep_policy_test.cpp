@@ -35,6 +35,13 @@ Instant aim(detail::Pace const& pace, nanoseconds due, nanoseconds gap = 1h,
     return pace.runningFrom(start + due, next, start, lead, options);
 }
 
+// The same for an event loop, as a time after `start`.
+nanoseconds loopWake(detail::Pace const& pace, nanoseconds due, nanoseconds gap,
+                     Options const& options = {}) {
+    auto const next = [&] { return deadlineAfter(start + due, gap); };
+    return pace.loopWake(pace.defer({start + due}), next, options) - start;
+}
+
 } // namespace
 
 BOOST_AUTO_TEST_CASE(the_lead_is_the_least_of_the_last_eight_overshoots) {
@@ -71,6 +78,22 @@ BOOST_AUTO_TEST_CASE(spin_applies_at_any_rate) {
     BOOST_CHECK(aim(afterARound(options), 50us, 0us, options) == start + 30us);
     auto const next = [] { return never; };
     BOOST_CHECK(afterARound(options).runningFrom(never, next, start, 60us, options) == never);
+}
+
+BOOST_AUTO_TEST_CASE(an_event_loop_waits_for_a_second_deadline_only_if_that_is_close) {
+    for (auto const gap : {0ns, 50'000ns}) BOOST_CHECK(loopWake({}, 1ms, gap) == 1050us);
+    for (auto const gap : {50'001ns, nanoseconds::max()})
+        BOOST_CHECK(loopWake({}, 1ms, gap) == 1ms);
+}
+
+BOOST_AUTO_TEST_CASE(an_event_loop_adds_nothing_to_spin_a_tolerance_or_a_recheck) {
+    BOOST_CHECK(loopWake({}, 1ms, 0us, {.spin = 1us}) == 1ms);
+    Options const tolerant{.tolerance = 2ms};
+    BOOST_CHECK(loopWake(afterARound(tolerant), 1ms, 0us, tolerant) == 2ms);
+
+    auto const notAsked = []() -> Instant { throw std::logic_error("there may be no head"); };
+    for (detail::Alarm const head : {detail::Alarm{start + 1h, start}, {atOnce}, {never}})
+        BOOST_CHECK(detail::Pace().loopWake(head, notAsked, {}) == head.wake);
 }
 
 BOOST_AUTO_TEST_CASE(without_a_tolerance_nothing_is_deferred) {

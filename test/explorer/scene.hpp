@@ -168,7 +168,7 @@ protected:
         if (consumers_ > 0) {
             Instant const latest = boost::delay_queue::deadlineAfter(
                 state->options.tolerance.count() > 0 ? (std::max)(due, world_.now()) : due,
-                state->options.tolerance);
+                state->options.tolerance + sharing_);
             expect(latest >= until, "consumers sleep past a deadline");
             expect(!state->isDrained() && !state->isHalted(), "consumers sleep on an ended queue");
         }
@@ -199,7 +199,8 @@ protected:
 
     World& world_;
     Queue queue_;
-    std::chrono::nanoseconds slack_{0}; // a rest this short is excused
+    std::chrono::nanoseconds slack_{0};   // a rest this short is excused
+    std::chrono::nanoseconds sharing_{0}; // how long a head may wait for the next
     int consumers_ = 0;
     int producers_ = 0;
     int awaitingFinish_ = 0;

@@ -97,11 +97,11 @@ struct State {
     }
 
     [[nodiscard]] Instant runningFrom(Instant due, Instant now, std::chrono::nanoseconds lead) {
-        auto const next = [&] {
-            Index const second = store.second();
-            return second != noSlot ? expected(second).due : never;
-        };
-        return pace.runningFrom(due, next, now, lead, options);
+        return pace.runningFrom(due, [this] { return secondDue(); }, now, lead, options);
+    }
+
+    [[nodiscard]] Instant loopWake(Alarm ready) {
+        return pace.loopWake(ready, [this] { return secondDue(); }, options);
     }
 
     Phase phase = Phase::open;
@@ -121,6 +121,11 @@ private:
             return detail::alarmAt<Sync>(store[index].deadline, options.recheck);
         else
             return detail::alarmIn<Sync>(delayOf(index), options.recheck);
+    }
+
+    [[nodiscard]] Instant secondDue() {
+        Index const second = store.second();
+        return second != noSlot ? expected(second).due : never;
     }
 
     BOOST_FORCEINLINE Alarm alarmOf(Index index) {

@@ -197,11 +197,13 @@ private:
         transaction.join(Goal(), *group_);
     }
 
-    // If getDelay() throws, a member is called to ask again, since it has somebody to tell.
+    // If the head's getDelay() throws, a member is called to ask again, since it has somebody to
+    // tell. That of the next element can wait until it is the head.
     static auto readyTime(Transaction& transaction) noexcept {
         return [&transaction](Instant now) {
-            return detail::orIfItThrows(
-                [&] { return transaction->alarmForWaiter(Goal(), now).wake; }, atOnce);
+            Alarm const ready = detail::orIfItThrows(
+                [&] { return transaction->alarmForWaiter(Goal(), now); }, Alarm{atOnce});
+            return detail::orIfItThrows([&] { return transaction->loopWake(ready); }, ready.wake);
         };
     }
 

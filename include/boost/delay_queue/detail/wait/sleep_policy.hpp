@@ -50,6 +50,8 @@ private:
 // head, and lasts until anybody finds none. The next begins no sooner than `tolerance` after it.
 class Pace {
 public:
+    static constexpr std::chrono::microseconds loopSlack{50};
+
     // The head's alarm, as it applies to those who are waiting.
     [[nodiscard]] Alarm defer(Alarm head) const noexcept {
         if (inRound_) return head;
@@ -79,6 +81,16 @@ public:
         Instant const second = (std::max)(next(), due);
         if (second - due <= lead) return never;         // a plain sleep ends late enough for both
         return second - due <= 2 * lead ? second : due; // the head waits, to save a wake-up
+    }
+
+    // When an event loop should wake. Its timer has no slack, so each of many deadlines would cost
+    // a wake-up. It is given a thread's, if there is a second deadline to share that with.
+    template <class Next>
+    [[nodiscard]] Instant loopWake(Alarm head, Next next, Options const& options) const {
+        bool const isForHead = head.wake == head.due && head.due != never && head.due > nextRound_;
+        if (!isForHead || options.spin.count() > 0) return head.wake;
+        Instant const shared = delay_queue::deadlineAfter(head.due, loopSlack);
+        return next() <= shared ? shared : head.due;
     }
 
 private:
