@@ -183,6 +183,42 @@ BOOST_FIXTURE_TEST_CASE(a_million_offers_of_one_key_take_the_memory_of_one, With
     BOOST_TEST(nextValue() == 1'000'000);
 }
 
+BOOST_AUTO_TEST_CASE(many_keys_are_all_found_and_no_offer_rebuilds_their_whole_table) {
+    constexpr int count = 70'000;
+    Account account;
+    Queue queue({}, {}, {}, Accounted<char>(account));
+    std::size_t largestStep = 0;
+    for (int key = 0; key < count; ++key) {
+        std::size_t const before = account.bytes;
+        BOOST_REQUIRE(queue.offer(key, key, 0s) == Offered::added);
+        largestStep = std::max(largestStep, account.bytes - before);
+    }
+    BOOST_TEST(largestStep < 8U * count); // doubling a whole table adds 16 bytes a key, or more
+
+    for (int key = 0; key < count; key += 2) BOOST_REQUIRE(queue.cancel(key));
+    for (int key = 0; key < count; ++key) BOOST_REQUIRE(queue.contains(key) == (key % 2 == 1));
+    for (int key = 1; key < count; key += 2) BOOST_REQUIRE(queue.pollLease().value() == key);
+    BOOST_TEST(queue.stats().leased == 0U);
+}
+
+BOOST_AUTO_TEST_CASE(a_table_that_fails_to_split_keeps_every_key) {
+    constexpr int count = 4096;
+    Account account;
+    Queue queue({}, {}, {}, Accounted<char>(account));
+    for (int key = 0; key < count; ++key) BOOST_REQUIRE(queue.offer(key, 0, 0s) == Offered::added);
+    std::size_t const bytes = account.bytes;
+    for (int const allowed : {0, 1, 2, 500, 1000}) {
+        account.beforeAllocating = [left = allowed]() mutable {
+            if (left-- == 0) throw std::bad_alloc();
+        };
+        BOOST_CHECK_THROW((void)queue.offer(count, 0, 0s), std::bad_alloc);
+        BOOST_TEST(account.bytes == bytes);
+    }
+    account.beforeAllocating = [] {};
+    BOOST_CHECK(queue.offer(count, 0, 0s) == Offered::added);
+    for (int key = 0; key <= count; ++key) BOOST_REQUIRE(queue.contains(key));
+}
+
 BOOST_AUTO_TEST_CASE(a_value_can_be_move_only_and_can_name_its_queue) {
     struct Task {
         KeyedDelayQueue<std::string, Task>* owner;

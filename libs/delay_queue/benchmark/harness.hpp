@@ -19,6 +19,7 @@
 #include <map>
 #include <string>
 #include <thread>
+#include <utility>
 #include <vector>
 
 namespace bench {
@@ -74,6 +75,18 @@ Figures timed(Count count, F f) {
     return {{"ns", each(nowInTicks() - before)},
             {"cpu", each(std::clock() - cpuBefore) * 1e9 / CLOCKS_PER_SEC},
             {"sleeps", each(sleeps() - sleepsBefore)}};
+}
+
+// The longest of `count` calls, in microseconds.
+template <class Call>
+double longestOf(Count count, Call call) {
+    Count longest = 0;
+    for (Count i = 0, before = nowInTicks(); i < count; ++i) {
+        call();
+        Count const after = nowInTicks();
+        longest = std::max(longest, after - std::exchange(before, after));
+    }
+    return double(longest) / 1e3;
 }
 
 // The value below which `share` of the samples lie, in microseconds.

@@ -239,7 +239,17 @@ Figures withWorkers(Count size, Keep keep) {
 }
 
 template <class Queue>
+Figures longestOffer(Count size) {
+    auto const keys = randomKeys<typename Queue::Key>(1'000 * size, size);
+    Queue queue;
+    auto key = keys.begin();
+    auto const offer = [&] { queue.offer(*key++, 0, Clock::now(), Keep::earliest); };
+    return {{"us", longestOf(size, offer)}};
+}
+
+template <class Queue>
 void addPeer(std::string const& peer, std::string const& keys) {
+    add("longest " + keys, peer, [] { return longestOffer<Queue>(1'100'000); });
     for (Count const size : {10, 1'000, 30'000, 1'000'000}) {
         for (Keep const keep : {Keep::newest, Keep::earliest}) {
             std::string const name = (keep == Keep::newest ? "debounce " : "de-duplicate ") + keys +

@@ -146,6 +146,8 @@ def gates():
         yield Row(group, title, f"pipeline {pairs} 0", QUEUES, 1, "cpu")
     yield Row(group, "ns per element, pipeline 16 to 16", "pipeline 16 0", QUEUES, 1)
     yield Row(group, "longest call at 1M, µs", "longest", CPP, 1, "us", limit=1000)
+    yield Row(group, "longest keyed offer up to 1.1M keys, µs", "longest integer", ("Maps",), 1, "us",
+              "KeyedDelayQueue", limit=1000)
     yield Row(group, "bytes per element at 1M", "hold 1000000", CPP, figure="bytes", limit=48)
     yield Row(group, "bytes for a queue of 2", "small 2", CPP, figure="bytes", limit=1024)
     yield Row(group, "bytes for a queue of 40 strings", "small 40", CPP, figure="bytes", limit=8192)

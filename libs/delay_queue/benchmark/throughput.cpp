@@ -112,18 +112,9 @@ Figures small(Queue& /*type*/, Count size) {
 template <class Queue>
 Figures longestCall(Queue& queue, Count size) {
     Holder<Queue> holder{queue, size};
-    Count longest = 0;
-    auto const repeat = [&](auto call) {
-        for (Count i = 0, before = nowInTicks(); i < size; ++i) {
-            call();
-            Count const after = nowInTicks();
-            longest = std::max(longest, after - std::exchange(before, after));
-        }
-    };
-    repeat([&] { holder.add(0); });
-    repeat([&] { holder.hold(1); });
-    repeat([&] { queue.take(); });
-    return {{"us", double(longest) / 1e3}};
+    return {{"us", std::max({longestOf(size, [&] { holder.add(0); }),
+                             longestOf(size, [&] { holder.hold(1); }),
+                             longestOf(size, [&] { queue.take(); })})}};
 }
 
 template <class Queue>

@@ -1,5 +1,5 @@
-// A hash table of pointers, by linear probing. It keeps each hash, so that neither growing nor
-// erasing runs a user's code: a lease must be able to end without throwing.
+// The table of keys. A hash table that doubles holds the lock for a time linear in its size, so a
+// large one is split into shards, which double one at a time.
 //
 // Copyright 2027 The DelayQueue authors. Distributed under the Boost Software License,
 // Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
@@ -8,8 +8,8 @@
 #define BOOST_DELAY_QUEUE_DETAIL_KEYED_TABLE_HPP
 
 #include <boost/config.hpp>
+#include <boost/delay_queue/detail/keyed/shard.hpp>
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -17,83 +17,68 @@
 
 namespace boost::delay_queue::detail {
 
-using HashCode = std::uint32_t; // enough for twice as many buckets as a queue can have elements
-
-// std::hash leaves an integer as it is, and the table looks only at the low bits.
+// std::hash leaves an integer as it is, and the table needs both its ends mixed.
 constexpr HashCode spread(std::uint64_t hash) noexcept {
     constexpr std::uint64_t goldenRatio = 0x9E3779B97F4A7C15;
     for (int round = 0; round < 2; ++round) hash = (hash ^ hash >> 32U) * goldenRatio;
     return static_cast<HashCode>(hash >> 32U);
 }
 
-// At most half of the buckets are in use, and none is vacant between an entry and its hash's own.
 template <class Entry, class Allocator>
 class KeyTable {
 public:
-    explicit KeyTable(Allocator const& allocator) : buckets_(BucketAllocator(allocator)) {}
+    explicit KeyTable(Allocator const& allocator)
+        : whole_(allocator), shards_(ShardAllocator(allocator)) {}
 
     [[nodiscard]] std::size_t size() const noexcept { return size_; }
 
     template <class Matches>
     [[nodiscard]] Entry* find(HashCode hash, Matches matches) const {
-        if (size_ == 0) return nullptr;
-        auto const isIt = [&](Bucket const& b) { return b.hash == hash && matches(*b.entry); };
-        return buckets_[probe(hash, isIt)].entry;
+        return (shards_.empty() ? whole_ : shards_[shardOf(hash)]).find(hash, matches);
     }
 
     // Adds the entry that `make()` returns. If anything throws, there is no new entry.
     template <class Make>
     void insert(HashCode hash, Make make) {
-        if (2 * size_ == buckets_.size()) grow();
-        place({hash, make()});
+        if (size_ == largestWhole && shards_.empty()) split();
+        holderOf(hash).insert(hash, make);
         ++size_;
     }
 
     void erase(HashCode hash, Entry const* entry) noexcept {
-        std::size_t hole = probe(hash, [&](Bucket const& b) { return b.entry == entry; });
-        for (auto i = wrap(hole + 1); buckets_[i].entry != nullptr; i = wrap(i + 1)) {
-            bool const hasPassedHole = wrap(i - buckets_[i].hash) >= wrap(i - hole);
-            if (!hasPassedHole) continue;
-            buckets_[hole] = buckets_[i];
-            hole = i;
-        }
-        buckets_[hole] = {};
+        holderOf(hash).erase(hash, entry);
         --size_;
     }
 
 private:
-    struct Bucket {
-        HashCode hash = 0;
-        Entry* entry = nullptr;
-    };
+    using Shard = detail::Shard<Entry, Allocator>;
+    using ShardAllocator = std::allocator_traits<Allocator>::template rebind_alloc<Shard>;
 
-    using BucketAllocator = std::allocator_traits<Allocator>::template rebind_alloc<Bucket>;
+    static constexpr std::size_t largestWhole = 4096;
+    static constexpr std::size_t shardCount = 256;
 
-    [[nodiscard]] std::size_t wrap(std::size_t index) const noexcept {
-        return index & (buckets_.size() - 1);
+    // By the high bits, since a shard looks at the low ones.
+    static std::size_t shardOf(HashCode hash) noexcept {
+        return std::size_t(std::uint64_t{hash} * shardCount >> 32U);
     }
 
-    // The first bucket for this hash that is vacant or wanted.
-    template <class Wanted>
-    [[nodiscard]] std::size_t probe(HashCode hash, Wanted wanted) const {
-        std::size_t i = wrap(hash);
-        while (buckets_[i].entry != nullptr && !wanted(buckets_[i])) i = wrap(i + 1);
-        return i;
+    Shard& holderOf(HashCode hash) noexcept {
+        return shards_.empty() ? whole_ : shards_[shardOf(hash)];
     }
 
-    void place(Bucket bucket) noexcept {
-        buckets_[probe(bucket.hash, [](Bucket const&) { return false; })] = bucket;
+    BOOST_NOINLINE void split() {
+        decltype(shards_) shards(shards_.get_allocator());
+        shards.reserve(shardCount);
+        while (shards.size() < shardCount) shards.emplace_back(Allocator(shards.get_allocator()));
+        whole_.forEach([&](HashCode hash, Entry* entry) {
+            shards[shardOf(hash)].insert(hash, [entry] { return entry; });
+        });
+        shards_.swap(shards);
+        whole_.clear();
     }
 
-    BOOST_NOINLINE void grow() {
-        decltype(buckets_) other((std::max)(4 * size_, std::size_t{2}), buckets_.get_allocator());
-        other.swap(buckets_);
-        for (Bucket const& bucket : other) {
-            if (bucket.entry != nullptr) place(bucket);
-        }
-    }
-
-    std::vector<Bucket, BucketAllocator> buckets_;
+    Shard whole_; // until there are shards
+    std::vector<Shard, ShardAllocator> shards_;
     std::size_t size_ = 0;
 };
 
