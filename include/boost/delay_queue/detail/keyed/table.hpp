@@ -34,7 +34,8 @@ public:
 
     template <class Matches>
     [[nodiscard]] Entry* find(HashCode hash, Matches matches) const {
-        return (shards_.empty() ? whole_ : shards_[shardOf(hash)]).find(hash, matches);
+        if (shards_.empty()) return whole_.find(hash, matches); // not holderOf(): a tenth faster
+        return shards_[shardOf(hash)].find(hash, matches);
     }
 
     // Adds the entry that `make()` returns. If anything throws, there is no new entry.
