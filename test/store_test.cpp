@@ -222,9 +222,8 @@ struct BareHeap {
     explicit BareHeap(detail::Index width) { heap.resize(width); }
 
     detail::Index push() {
-        detail::Slot<Item>& slot = storage.emplace(Item(++count, 0s));
+        auto const [index, slot] = storage.emplace(Item(++count, 0s));
         slot.element.deadline += count * 1s;
-        detail::Index const index = slot.ownIndex;
         heap.push(index, slot);
         return index;
     }

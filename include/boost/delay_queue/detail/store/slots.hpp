@@ -102,9 +102,9 @@ public:
         return number < chunks_.size() && chunks_[number] && index % stride < lengthOf(number);
     }
 
-    // Builds an element in a vacant slot. The caller reads its ownIndex and gives it a place.
+    // Builds an element in a vacant slot. The caller gives it a place.
     template <class Source>
-    BOOST_FORCEINLINE Slot<E>& emplace(Source&& source) {
+    BOOST_FORCEINLINE std::pair<Index, Slot<E>&> emplace(Source&& source) {
         if (firstVacant_ == nullptr) [[unlikely]]
             listVacancies();
         Slot<E>& slot = *firstVacant_;
@@ -112,7 +112,7 @@ public:
         firstVacant_ = slot.nextVacant;
         if (firstVacant_ != nullptr) firstVacant_->prefetch(); // a consumer's core may have it
         ++usedIn_[slot.ownIndex / stride], ++used_;
-        return slot;
+        return {slot.ownIndex, slot};
     }
 
     BOOST_FORCEINLINE void prefetch(Index index) const noexcept {

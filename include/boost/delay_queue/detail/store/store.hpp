@@ -77,8 +77,7 @@ public:
     BOOST_FORCEINLINE Index insert(Source&& source) {
         if (slots_.used() == room_) [[unlikely]]
             makeRoom(room_ + std::size_t{1});
-        Slot<E>& slot = slots_.emplace(std::forward<Source>(source));
-        Index const index = slot.ownIndex;
+        auto const [index, slot] = slots_.emplace(std::forward<Source>(source));
         slot.serial = ++lastSerial_;
         order_.add(index, slot);
         return index;
