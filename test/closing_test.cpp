@@ -146,6 +146,16 @@ BOOST_AUTO_TEST_CASE(the_end_of_a_lease_wakes_a_lone_await_idle) {
     BOOST_TEST(idle.get());
 }
 
+BOOST_AUTO_TEST_CASE(await_idle_notices_a_clock_that_goes_back) {
+    DelayQueue<Scripted> queue({.recheck = 1ms});
+    std::atomic<nanoseconds> delay = 0ns;
+    queue.put({1, [&] { return delay.load(); }});
+    auto const awaitIdle = [&] { return queue.awaitIdle(1h); };
+    std::array waits{blocked(queue, awaitIdle), blocked(queue, awaitIdle)};
+    delay = 1h;
+    for (auto& wait : waits) BOOST_TEST(wait.get());
+}
+
 BOOST_AUTO_TEST_CASE(a_stop_request_never_waits_for_get_delay) {
     for (int const nthCall : {1, 2, 3}) {
         DelayQueue<Scripted> queue;

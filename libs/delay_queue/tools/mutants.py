@@ -31,6 +31,8 @@ MUTANTS = [
     ("waking awaitFinished on a halt", "detail/state.hpp", "return isHalted() && leases == 0;", "return false;",
      "closing"),
     ("waking awaitIdle", "detail/core.hpp", " || isAwaited<Idle>()", "", "closing"),
+    ("awaitIdle's recheck", "detail/state.hpp", "isManual<ClockOf<E>>) return {never};",
+     "options.recheck.count() > 0) return {never};", "closing"),
     ("counting a moment that passes", "detail/core.hpp", "++moments != 0", "moments + 1 != 0", "schedules"),
     ("handing a past moment on", "detail/core.hpp", " || mayOversleep_[Goal::list]", "", "schedules"),
     ("serving followers within a round", "detail/wait/sleep_policy.hpp", "if (inRound_) return head;",

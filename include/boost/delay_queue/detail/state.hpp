@@ -70,7 +70,10 @@ struct State {
     }
 
     [[nodiscard]] Alarm alarm(Idle goal) {
-        return nowIf(idleMoments != goal.momentsBefore || isIdle());
+        if (idleMoments != goal.momentsBefore || isIdle()) return {atOnce};
+        if (TimedOn<E, Instant::clock> || isManual<ClockOf<E>>) return {never};
+        // Any other clock may go back, so that the head is no longer due.
+        return detail::alarmIn<Sync>((std::chrono::nanoseconds::max)(), options.recheck);
     }
 
     [[nodiscard]] bool hasBeen(Finished goal) const noexcept {
