@@ -107,11 +107,15 @@ Figures onTimers(Count rate) {
     return onLoop(service, context, offer, [] {});
 }
 
-Figures onAsyncTake(Count rate, nanoseconds tolerance) {
+// If it `drains`, each handler also polls for the rest that are due.
+Figures onAsyncTake(Count rate, nanoseconds tolerance, bool drains = false) {
     Service service(rate);
     asio::io_context context(1);
     DelayQueue<Timed<Count>> queue({.tolerance = tolerance});
-    takeAllAsync(context.get_executor(), queue, [&](Count deadline) { service.note(deadline); });
+    takeAllAsync(context.get_executor(), queue, [&](Count deadline) {
+        service.note(deadline);
+        while (auto const next = drains ? queue.poll() : std::nullopt) service.note(next->value);
+    });
     auto const offer = [&](Count deadline) { queue.put({deadline, instant(deadline)}); };
     return onLoop(service, context, offer, [&] { queue.close(); });
 }
@@ -134,6 +138,8 @@ void addPaced() {
         add(workload, "Asio", [=] { return onTimers(rate); });
         add(workload, "asyncTake", [=] { return onAsyncTake(rate, 0ms); });
         add(workload, "asyncTake, tolerance", [=] { return onAsyncTake(rate, 1ms); });
+        add(workload, "asyncTake and poll, tolerance",
+            [=] { return onAsyncTake(rate, 1ms, true); });
     }
 }
 

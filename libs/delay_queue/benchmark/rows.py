@@ -60,8 +60,8 @@ def paced(rates: tuple[int, ...]) -> Iterator[Row]:
         workload = f"paced-loop {rate}"
         yield row("On an event loop", f"asyncTake, {short(rate)}/s", workload, ("Asio",), 1, "asyncTake")
         if rate >= 20000:
-            yield row("On an event loop", f"asyncTake, tolerance, {short(rate)}/s", workload, ("Asio",), 4,
-                      "asyncTake, tolerance")
+            for ours in ("asyncTake, tolerance", "asyncTake and poll, tolerance"):
+                yield row("On an event loop", f"{ours}, {short(rate)}/s", workload, ("Asio",), 4, ours)
 
 
 def pipelines(works: tuple[int, ...]) -> Iterator[Row]:
