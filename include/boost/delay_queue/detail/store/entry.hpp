@@ -92,17 +92,18 @@ struct Entry {
             detail::keepLesser(key.value, tag.bits, other.key.value, other.tag.bits);
         } else if (tag.isBlank()) {
             *this = other;
-        } else if (!other.tag.isBlank()) { // `<` is asked once, whether the newer beats the older
+        } else if (!other.tag.isBlank()) { // it becomes the older, unless the newer beats that
             if constexpr (!FitsRegisters<E>) detail::prefetch(other.key.value);
-            bool const isOlder = tag.bits < other.tag.bits;
-            Key<E> older = other.key;
-            Key<E> newer = key;
-            detail::assignIf(isOlder, older.value, key.value);
-            detail::assignIf(isOlder, newer.value, other.key.value);
-            bool const loses = (newer < older) == isOlder;
-            detail::assignIf(loses, key.value, other.key.value);
-            detail::assignIf(loses, tag.bits, other.tag.bits);
+            Entry newer = other;
+            newer.assignIfLess(other.tag.bits, tag.bits, *this);
+            assignIfLess(other.tag.bits, tag.bits, other);
+            assignIfLess(0, std::uint64_t{newer.key < key}, newer);
         }
+    }
+
+    BOOST_FORCEINLINE void assignIfLess(std::uint64_t a, std::uint64_t b, Entry other) noexcept {
+        detail::assignIfLess(a, b, key.value, other.key.value);
+        detail::assignIfLess(a, b, tag.bits, other.tag.bits);
     }
 
     Key<E> key{};

@@ -25,21 +25,25 @@ BOOST_FORCEINLINE void prefetch([[maybe_unused]] void const* address) noexcept {
 #endif
 }
 
-// `if (condition) word = other`, for a pointer or a 64-bit integer.
+// `if (a < b) word = other`, for a pointer or a 64-bit integer.
 template <class Word>
-BOOST_FORCEINLINE void assignIf(bool condition, Word& word, Word other) noexcept {
+BOOST_FORCEINLINE void assignIfLess(std::uint64_t a, std::uint64_t b, Word& word,
+                                    Word other) noexcept {
 #if defined(__GNUC__) && defined(__x86_64__)
-    __asm__("test %1, %1; cmovnz {%2, %0|%0, %2}" : "+r"(word) : "r"(condition), "r"(other) : "cc");
+    __asm__("cmp {%2, %1|%1, %2}; cmovb {%3, %0|%0, %3}"
+            : "+r"(word)
+            : "r"(a), "r"(b), "r"(other)
+            : "cc");
 #else
-    if (condition) word = other;
+    if (a < b) word = other;
 #endif
 }
 
 template <class Word, std::size_t Size>
-BOOST_FORCEINLINE void assignIf(bool condition, std::array<Word, Size>& words,
-                                std::array<Word, Size> other) noexcept {
-    detail::assignIf(condition, words.front(), other.front());
-    if constexpr (Size == 2) detail::assignIf(condition, words.back(), other.back());
+BOOST_FORCEINLINE void assignIfLess(std::uint64_t a, std::uint64_t b, std::array<Word, Size>& words,
+                                    std::array<Word, Size> other) noexcept {
+    detail::assignIfLess(a, b, words.front(), other.front());
+    if constexpr (Size == 2) detail::assignIfLess(a, b, words.back(), other.back());
 }
 
 // Of two numbers in two parts, leaves the lesser in the first.
