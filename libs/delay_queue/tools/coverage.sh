@@ -8,7 +8,8 @@ source libs/delay_queue/tools/run_tests.sh
 
 need_to_test python3:python3
 rm -rf .build/coverage
+# Some tests are optimised, which would charge inlined branches to lines that have none.
 run_tests .build/coverage b2 --build-dir=.build/coverage test//suite \
-    cxxflags="--coverage -fprofile-update=atomic" linkflags=--coverage define=NDEBUG | tail -1
+    cxxflags="--coverage -fprofile-update=atomic -O0" linkflags=--coverage define=NDEBUG | tail -1
 find .build/coverage -name '*.gcda' -exec gcov --branch-probabilities --json-format --stdout {} + |
     python3 -B libs/delay_queue/tools/coverage.py
