@@ -33,7 +33,7 @@ public:
             else if (!oracle_.empty())
                 change();
             if (pick(5000) == 0) wholeQueue();
-            bool const isSound = (size > 100 && pick(size) >= 2) || lock(queue_)->store.verify();
+            bool const isSound = (size > 600 && pick(size) >= 2) || lock(queue_)->store.verify();
             if (!isSound || queue_.size() != oracle_.size() ||
                 valueOf(queue_.peek()) != headValue())
                 BOOST_FAIL("size " << size << ", shape " << shape_ << ", step " << i);
@@ -266,11 +266,12 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(equal_elements_keep_their_order_as_many_runs_come_
                               EachKind) {
     DelayQueue<E> queue;
     std::multimap<int, int> kept; // by deadline, and then by arrival
-    for (int round = 0, id = 0; round < 60; ++round) {
-        // Each round fills the fresh heap, and leaves a few elements in the run that it makes.
+    for (int round = 0, id = 0; round < 170; ++round) {
+        // Each round fills the fresh heap, and leaves a few elements in the run that it makes; or
+        // so many that a merge has to pass that run over.
         std::vector<Handle> burst{queue.put({0, 1h})};
         for (int i = 0; i < 8300; ++i) {
-            if (i % 2000 <= round % 3) {
+            if (i % 2000 <= round % 3 || (round % 32 == 0 && i / 1300 == 2)) {
                 int const second = -1 - (i + round) % 3;
                 queue.put({++id, second * 1s});
                 kept.emplace(second, id);
@@ -302,6 +303,23 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(equal_elements_keep_their_order_when_the_turns_run
         queue.remove(handles[any]);
         handles[any] = queue.put({kept[any] = id, id % 2 * -1s});
     }
+    BOOST_TEST(lock(queue)->store.verify());
+    std::ranges::sort(kept, {}, [](int id) { return std::pair(-(id % 2), id); });
+    BOOST_TEST(pollAll(queue) == kept);
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(a_spill_of_a_heap_that_is_not_full_skips_its_vacant_leaves, E,
+                              EachKind) {
+    DelayQueue<E> queue;
+    queue.put({0, 1h}); // the line's last, which makes strays of all others
+    std::vector<Handle> leaving;
+    Values kept;
+    for (int id = 1; id <= 300; ++id) {
+        Handle const handle = queue.put({id, id % 2 * -1s});
+        id % 3 == 0 ? leaving.push_back(handle) : kept.push_back(id);
+    }
+    for (Handle const handle : leaving) queue.remove(handle);
+    for (int i = 0; i < 40'000; ++i) queue.remove(queue.put({0, 1s}));
     BOOST_TEST(lock(queue)->store.verify());
     std::ranges::sort(kept, {}, [](int id) { return std::pair(-(id % 2), id); });
     BOOST_TEST(pollAll(queue) == kept);
