@@ -207,7 +207,7 @@ BOOST_AUTO_TEST_CASE(a_table_that_fails_to_split_keeps_every_key) {
     Queue queue({}, {}, {}, Accounted<char>(account));
     for (int key = 0; key < count; ++key) BOOST_REQUIRE(queue.offer(key, 0, 0s) == Offered::added);
     std::size_t const bytes = account.bytes;
-    for (int const allowed : {0, 1, 2, 500, 1000}) {
+    for (int const allowed : {0, 1, 2, 100, 256}) {
         account.beforeAllocating = [left = allowed]() mutable {
             if (left-- == 0) throw std::bad_alloc();
         };

@@ -23,7 +23,9 @@ using HashCode = std::uint32_t; // enough for twice as many buckets as a queue c
 template <class Entry, class Allocator>
 class Shard {
 public:
-    explicit Shard(Allocator const& allocator) : buckets_(BucketAllocator(allocator)) {}
+    // `bucketCount` is a power of two, or none.
+    explicit Shard(Allocator const& allocator, std::size_t bucketCount = 0)
+        : buckets_(bucketCount, BucketAllocator(allocator)) {}
 
     template <class Matches>
     [[nodiscard]] Entry* find(HashCode hash, Matches matches) const {
@@ -90,8 +92,7 @@ private:
     }
 
     BOOST_NOINLINE void grow() {
-        Shard other{Allocator(buckets_.get_allocator())};
-        other.buckets_.resize((std::max)(4 * size_, std::size_t{2}));
+        Shard other(Allocator(buckets_.get_allocator()), (std::max)(4 * size_, std::size_t{2}));
         forEach([&](HashCode hash, Entry* entry) { other.place({hash, entry}); });
         buckets_.swap(other.buckets_);
     }

@@ -70,7 +70,8 @@ private:
     BOOST_NOINLINE void split() {
         decltype(shards_) shards(shards_.get_allocator());
         shards.reserve(shardCount);
-        while (shards.size() < shardCount) shards.emplace_back(Allocator(shards.get_allocator()));
+        while (shards.size() < shardCount)
+            shards.emplace_back(Allocator(shards.get_allocator()), 4 * largestWhole / shardCount);
         whole_.forEach([&](HashCode hash, Entry* entry) {
             shards[shardOf(hash)].insert(hash, [entry] { return entry; });
         });
