@@ -82,6 +82,14 @@ def own_type(sizes: tuple[int, ...]) -> Iterator[Row]:
     yield Row(group, "own type: hold, 10", "hold 10", QUEUES, 1, ours=OWN)
 
 
+def polled() -> Iterator[Row]:
+    group = "With offer and poll in the place of put and take, ns per element"
+    for title, workload in (("fill then drain, 1k", "random 1000"), ("hold, 1k", "hold 1000"), ("one pending", "one")):
+        yield Row(group, f"polled: {title}", workload, QUEUES, ours="DelayQueue, polled")
+    for title, workload in (("one delay, 1k", "constant 1000"), ("equal, 1k", "equal 1000"), ("hold, 10", "hold 10")):
+        yield Row(group, f"polled, own type: {title}", workload, QUEUES, ours=f"{OWN}, polled")
+
+
 def asynchronous() -> Iterator[Row]:
     group = "Event loops, ns per element"
     yield Row(group, "asyncTake, 100k", "event-loop", ("Asio",), 2, ours="asyncTake")
@@ -165,7 +173,7 @@ def shapes(sizes):
 
 def standard():
     return [*paced(RATES), *pipelines((100, 400, 2000)), *throughput(), *own_type((1000, 1000000)),
-            *asynchronous(), *keyed((1000, 1000000)), *timing(), *gates(), *shapes((1000, 200000))]
+            *polled(), *asynchronous(), *keyed((1000, 1000000)), *timing(), *gates(), *shapes((1000, 200000))]
 
 
 def other_sizes():

@@ -127,7 +127,24 @@ Figures onePending(Queue& queue) {
     });
 }
 
+// Our calls that never block, and so do not ask Boost.Thread whether there is an interruption.
+template <class E>
+struct Polled : Ours<E> {
+    void put(Count value, Count deadline) {
+        benchmark::DoNotOptimize(this->queue.offer({value, instant(deadline)}));
+    }
+
+    Count take() { return this->queue.poll().value().value; }
+};
+
+template <class Measure>
+void addPolled(std::string const& workload, Measure measure) {
+    addFor<Polled<Timed<Count>>>(workload, "DelayQueue, polled", measure);
+    addFor<Polled<Own<Count>>>(workload, "DelayQueue, own type, polled", measure);
+}
+
 Count anyTime(Count /*index*/, Random& random) { return random.below(second); }
+Count oneTime(Count /*index*/, Random& /*random*/) { return second; }
 
 template <class T = Count>
 void addShape(std::string const& name, Count size, Shape shape, bool farFirst = false) {
@@ -141,7 +158,7 @@ void addThroughput() {
         addShape("far-first", size, anyTime, true);
         addShape("ascending", size, [](Count i, Random&) { return i; });
         addShape("descending", size, [](Count i, Random&) { return second - i; });
-        addShape("equal", size, [](Count, Random&) { return second; });
+        addShape("equal", size, oneTime);
         addShape("clustered", size,
                  [](Count, Random& r) { return r.below(16) * (second / 16) + r.below(1000); });
         addShape<std::string>("string", size, anyTime);
@@ -160,6 +177,13 @@ void addThroughput() {
     addForQueues<std::string>("small 40", [](auto& queue) { return small(queue, 40); });
     addForQueues("longest", [](auto& queue) { return longestCall(queue, 1'000'000); });
     addForQueues("one", [](auto& queue) { return onePending(queue); });
+
+    addPolled("one", [](auto& queue) { return onePending(queue); });
+    addPolled("random 1000", [](auto& queue) { return fillThenDrain(queue, 1000, anyTime); });
+    addPolled("equal 1000", [](auto& queue) { return fillThenDrain(queue, 1000, oneTime); });
+    addPolled("constant 1000", [](auto& queue) { return constantDelay(queue, 1000); });
+    for (Count const size : {10, 1000})
+        addPolled("hold " + std::to_string(size), [=](auto& queue) { return hold(queue, size); });
 }
 
 Workloads const workloads(addThroughput);
