@@ -73,7 +73,7 @@ struct State {
         if (idleMoments != goal.momentsBefore || isIdle()) return {atOnce};
         if (TimedOn<E, Instant::clock> || isManual<ClockOf<E>>) return {never};
         // Any other clock may go back, so that the head is no longer due.
-        return detail::alarmIn<Sync>((std::chrono::nanoseconds::max)(), options.recheck);
+        return {never, delay_queue::deadlineAfter(lastNow, options.recheck)};
     }
 
     [[nodiscard]] bool hasBeen(Finished goal) const noexcept {
