@@ -15,6 +15,7 @@
 #include <boost/core/no_exceptions_support.hpp>
 #include <boost/delay_queue/detail/keyed/table.hpp>
 #include <boost/delay_queue/detail/keyed/value.hpp>
+#include <boost/delay_queue/detail/rebound.hpp>
 #include <boost/delay_queue/detail/scope_exit.hpp>
 #include <boost/delay_queue/queue.hpp>
 #include <boost/throw_exception.hpp>
@@ -31,7 +32,6 @@
 #include <type_traits>
 #include <utility>
 #include <variant>
-#include <vector>
 
 namespace boost::delay_queue {
 namespace detail {
@@ -60,7 +60,7 @@ template <class Key, class Value = std::monostate, TimeSource Clock = std::chron
           detail::AnyAllocator Allocator = std::allocator<std::pair<Key const, Value>>>
 class KeyedDelayQueue {
     template <class T>
-    using AllocatorFor = std::allocator_traits<Allocator>::template rebind_alloc<T>;
+    using AllocatorFor = detail::Rebound<Allocator, T>;
     using Deadline = Clock::time_point;
     using HashCode = detail::HashCode;
     struct Place;
@@ -242,7 +242,7 @@ public:
     template <detail::ContainerOf<Timed<std::pair<Key, Value>, Clock>> Container>
     size_type removeAllTo(Container& container) {
         // All are leased at one moment, so that they can be handed over without the lock.
-        using Leases = std::vector<Lease, AllocatorFor<Lease>>;
+        using Leases = detail::Vector<Lease, Allocator>;
         Leases leases{AllocatorFor<Lease>(allocator_)};
         detail::ScopeExit const putTheRestBack([&] {
             for (Lease& lease : leases) {

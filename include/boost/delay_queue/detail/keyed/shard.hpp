@@ -8,12 +8,11 @@
 #define BOOST_DELAY_QUEUE_DETAIL_KEYED_SHARD_HPP
 
 #include <boost/config.hpp>
+#include <boost/delay_queue/detail/rebound.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <memory>
-#include <vector>
 
 namespace boost::delay_queue::detail {
 
@@ -25,7 +24,7 @@ class Shard {
 public:
     // `bucketCount` is a power of two, or none.
     explicit Shard(Allocator const& allocator, std::size_t bucketCount = 0)
-        : buckets_(bucketCount, BucketAllocator(allocator)) {}
+        : buckets_(bucketCount, Rebound<Allocator, Bucket>(allocator)) {}
 
     template <class Matches>
     [[nodiscard]] Entry* find(HashCode hash, Matches matches) const {
@@ -73,8 +72,6 @@ private:
         Entry* entry = nullptr;
     };
 
-    using BucketAllocator = std::allocator_traits<Allocator>::template rebind_alloc<Bucket>;
-
     [[nodiscard]] std::size_t wrap(std::size_t index) const noexcept {
         return index & (buckets_.size() - 1);
     }
@@ -97,7 +94,7 @@ private:
         buckets_.swap(other.buckets_);
     }
 
-    std::vector<Bucket, BucketAllocator> buckets_;
+    Vector<Bucket, Allocator> buckets_;
     std::size_t size_ = 0;
 };
 

@@ -9,11 +9,10 @@
 
 #include <boost/config.hpp>
 #include <boost/delay_queue/detail/keyed/shard.hpp>
+#include <boost/delay_queue/detail/rebound.hpp>
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
-#include <vector>
 
 namespace boost::delay_queue::detail {
 
@@ -28,7 +27,7 @@ template <class Entry, class Allocator>
 class KeyTable {
 public:
     explicit KeyTable(Allocator const& allocator)
-        : whole_(allocator), shards_(ShardAllocator(allocator)) {}
+        : whole_(allocator), shards_(Rebound<Allocator, Shard>(allocator)) {}
 
     [[nodiscard]] std::size_t size() const noexcept { return size_; }
 
@@ -53,7 +52,6 @@ public:
 
 private:
     using Shard = detail::Shard<Entry, Allocator>;
-    using ShardAllocator = std::allocator_traits<Allocator>::template rebind_alloc<Shard>;
 
     static constexpr std::size_t largestWhole = 4096;
     static constexpr std::size_t shardCount = 256;
@@ -80,7 +78,7 @@ private:
     }
 
     Shard whole_; // until there are shards
-    std::vector<Shard, ShardAllocator> shards_;
+    Vector<Shard, Allocator> shards_;
     std::size_t size_ = 0;
 };
 

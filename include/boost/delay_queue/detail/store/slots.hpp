@@ -8,6 +8,7 @@
 #define BOOST_DELAY_QUEUE_DETAIL_STORE_SLOTS_HPP
 
 #include <boost/config.hpp>
+#include <boost/delay_queue/detail/rebound.hpp>
 #include <boost/delay_queue/detail/store/processor.hpp>
 
 #include <algorithm>
@@ -16,7 +17,6 @@
 #include <cstdint>
 #include <memory>
 #include <utility>
-#include <vector>
 
 namespace boost::delay_queue::detail {
 
@@ -24,11 +24,6 @@ using Index = std::uint32_t; // the number of a slot
 inline constexpr Index noSlot = INT32_MAX;
 inline constexpr Index maxElements = Index{1} << 30U;
 enum class Leaf : std::uint32_t {}; // where an entry stands in its heap
-
-template <class Allocator, class T>
-using Rebound = std::allocator_traits<Allocator>::template rebind_alloc<T>;
-template <class T, class Allocator>
-using Vector = std::vector<T, Rebound<Allocator, T>>;
 
 // Where a slot's element is: a kind and a leaf or, within a run, the number of the previous slot.
 // Those numbers are below 2^31, so they cannot be mistaken for the kinds from 8 on.
