@@ -77,7 +77,7 @@ public:
                                       std::chrono::nanoseconds lead, Options const& options) const {
         if (due == never) return never;
         if (options.spin.count() > 0) return delay_queue::deadlineAfter(due, -options.spin);
-        if (due <= nextRound_ || due <= now + lead || lead.count() == 0) return never;
+        if (isDeferred(due) || due <= now + lead || lead.count() == 0) return never;
         Instant const second = (std::max)(next(), due);
         if (second - due <= lead) return never;         // a plain sleep ends late enough for both
         return second - due <= 2 * lead ? second : due; // the head waits, to save a wake-up
@@ -87,13 +87,15 @@ public:
     // a wake-up. It is given a thread's, if there is a second deadline to share that with.
     template <class Next>
     [[nodiscard]] Instant loopWake(Alarm head, Next next, Options const& options) const {
-        bool const isForHead = head.wake == head.due && head.due != never && head.due > nextRound_;
+        bool const isForHead = head.wake == head.due && head.due != never && !isDeferred(head.due);
         if (!isForHead || options.spin.count() > 0) return head.wake;
         Instant const shared = delay_queue::deadlineAfter(head.due, loopSlack);
         return next() <= shared ? shared : head.due;
     }
 
 private:
+    [[nodiscard]] bool isDeferred(Instant due) const noexcept { return due <= nextRound_; }
+
     Instant nextRound_ = atOnce;
     bool inRound_ = false;
 };
