@@ -13,7 +13,6 @@
 #include <boost/delay_queue/timed.hpp>
 
 #include <array>
-#include <bit>
 #include <compare>
 #include <concepts>
 #include <cstdint>
@@ -55,12 +54,20 @@ struct Key<E> {
         std::memcpy(&key.value, std::addressof(element), sizeof(E)); // bit_cast objects to padding
         return key;
     }
-    bool operator<(Key other) const noexcept {
-        E const& left = std::bit_cast<E>(value);
-        E const& right = std::bit_cast<E>(other.value);
-        return left < right;
-    }
+    bool operator<(Key other) const noexcept { return Copy(*this).get() < Copy(other).get(); }
     std::array<std::uint64_t, sizeof(E) / 8> value{};
+
+private:
+    // Word by word: if `<` is not inlined, bit_cast stalls on loading two fresh words as one.
+    union Copy {
+        explicit Copy(Key key) noexcept {
+            auto* const bytes = reinterpret_cast<char*>(std::addressof(element));
+            std::memcpy(bytes, &key.value.front(), 8);
+            std::memcpy(bytes + sizeof(E) - 8, &key.value.back(), 8);
+        }
+        [[nodiscard]] E const& get() const noexcept { return element; }
+        E element;
+    };
 };
 
 enum class Turn : std::uint32_t {}; // rises with each arrival, so that equals keep their order
@@ -97,8 +104,12 @@ struct Entry {
             Entry newer = other;
             newer.assignIfLess(other.tag.bits, tag.bits, *this);
             assignIfLess(other.tag.bits, tag.bits, other);
-            assignIfLess(0, std::uint64_t{newer.key < key}, newer);
+            assignIf(newer.key < key, newer);
         }
+    }
+
+    BOOST_FORCEINLINE void assignIf(bool holds, Entry other) noexcept {
+        assignIfLess(0, std::uint64_t{holds}, other);
     }
 
     BOOST_FORCEINLINE void assignIfLess(std::uint64_t a, std::uint64_t b, Entry other) noexcept {
