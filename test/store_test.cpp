@@ -404,6 +404,33 @@ BOOST_AUTO_TEST_CASE(a_heap_names_no_slot_that_has_left_as_near_its_top) {
     }));
 }
 
+BOOST_AUTO_TEST_CASE(the_radix_sort_orders_by_key_and_then_by_turn_however_the_keys_cluster) {
+    using Entry = detail::Entry<Item>;
+    constexpr std::uint64_t top = std::uint64_t{1} << 63U;
+    std::mt19937_64 random(1);
+    // The bits in which keys differ: none, all, about the width of a rank, and clusters in
+    // clusters.
+    for (std::uint64_t const mask : std::array<std::uint64_t, 7>{
+             0, ~std::uint64_t{0}, 0xFFFFF, 0x1FFFFF, 0xFF00000003, top, top | 0x40000100001}) {
+        for (detail::Index const count : {0U, 2U, 64U, 65U, 1000U, Order<Item>::runLength}) {
+            std::vector<Entry> entries;
+            std::map<std::pair<std::int64_t, detail::Tag>, detail::Index> oracle;
+            for (detail::Index slot = 0; slot < count; ++slot) {
+                auto const key = static_cast<std::int64_t>(random() & mask);
+                auto const tag = detail::Tag::of(detail::Turn{slot * 0x9E3779B1}, slot);
+                entries.push_back({{key}, tag});
+                oracle[{key, tag}] = slot;
+            }
+            std::vector<Entry> scratch(count);
+            detail::radixSort<Item>(entries, scratch.data());
+            BOOST_TEST_INFO("mask " << mask << ", count " << count);
+            BOOST_TEST(std::ranges::equal(entries, oracle, [](Entry entry, auto const& expected) {
+                return entry.tag.slot() == expected.second;
+            }));
+        }
+    }
+}
+
 BOOST_AUTO_TEST_CASE(verify_notices_an_element_that_has_changed_behind_the_store) {
     ManualQueue queue;
     for (int i = 0; i < 100; ++i) queue.put({i, i * 1s});

@@ -97,8 +97,8 @@ public:
         if constexpr (HasIntegerDeadline<E>) {
             for (auto to = leaves().begin(); Entry<E> const entry : leaves())
                 *to = entry, to += entry.tag.isBlank() ? 0 : 1; // closes the gaps
-            for (Entry<E> const entry : detail::radixSort(leaves().first(size_), nodes_.data()))
-                f(entry.tag.slot());
+            detail::radixSort(leaves().first(size_), nodes_.data());
+            for (Entry<E> const entry : leaves().first(size_)) f(entry.tag.slot());
             clear();
         } else {
             for (; size_ > 0; eraseTop()) f(topSlot());

@@ -6,48 +6,62 @@
 #ifndef BOOST_DELAY_QUEUE_DETAIL_STORE_RADIX_SORT_HPP
 #define BOOST_DELAY_QUEUE_DETAIL_STORE_RADIX_SORT_HPP
 
+#include <boost/config.hpp>
 #include <boost/delay_queue/detail/store/entry.hpp>
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
 #include <span>
-#include <utility>
 
 namespace boost::delay_queue::detail {
 
-// Sorts up to 65,535 entries, and returns them in their own place or in `scratch`.
+inline constexpr std::size_t radix = 1024;
+
+// Sorts up to 65,535 entries by a `rank` of two digits, and keeps equals in order.
+template <class E, class Rank>
+BOOST_NOINLINE void sortByRank(std::span<Entry<E>> entries, Entry<E>* scratch, Rank rank) noexcept {
+    std::array<std::uint16_t, radix> low{};
+    std::array<std::uint16_t, radix> high{};
+    for (Entry<E> const entry : entries) ++low[rank(entry) % radix], ++high[rank(entry) / radix];
+    for (auto* const places : {&low, &high})
+        std::exclusive_scan(places->begin(), places->end(), places->begin(), std::uint16_t{0});
+    for (Entry<E> const entry : entries) scratch[low[rank(entry) % radix]++] = entry;
+    for (Entry<E> const entry : std::span(scratch, entries.size()))
+        entries[high[rank(entry) / radix]++] = entry;
+}
+
+// Ranks the keys by the highest bits in which they differ, and sorts any ties again. Only the tags
+// are of use afterwards.
 template <HasIntegerDeadline E>
-std::span<Entry<E>> radixSort(std::span<Entry<E>> entries, Entry<E>* scratch) noexcept {
-    std::int64_t least = INT64_MAX;
-    std::uint64_t range = 0; // only the bits in which the keys differ need a pass
-    auto const offset = [&](Entry<E> e) {
-        return std::uint64_t(e.key.value) - std::uint64_t(least);
+void radixSort(std::span<Entry<E>> entries, Entry<E>* scratch) noexcept {
+    auto const isBefore = [](Entry<E> a, Entry<E> b) {
+        return a.key.value != b.key.value ? a.key < b.key : a.tag < b.tag;
     };
-    for (Entry<E> const entry : entries) least = (std::min)(least, entry.key.value);
-    for (Entry<E> const entry : entries) range |= offset(entry);
+    if (std::is_sorted(entries.begin(), entries.end(), isBefore)) return;
+    if (entries.size() <= 64) return std::sort(entries.begin(), entries.end(), isBefore);
 
-    constexpr unsigned digitBits = 11;
-    for (unsigned shift = 0; shift < 64 && range >> shift != 0; shift += digitBits) {
-        std::array<std::uint16_t, 1U << digitBits> places{};
-        auto const placeOf = [&](Entry<E> entry) -> auto& {
-            return places[std::size_t(offset(entry) >> shift) % places.size()];
-        };
-        for (Entry<E> const entry : entries) ++placeOf(entry);
-        std::exclusive_scan(places.begin(), places.end(), places.begin(), std::uint16_t{0});
-        for (Entry<E> const entry : entries) scratch[placeOf(entry)++] = entry;
-        entries = {std::exchange(scratch, entries.data()), entries.size()};
+    std::int64_t least = INT64_MAX;
+    std::int64_t most = INT64_MIN;
+    for (Entry<E> const entry : entries)
+        least = (std::min)(least, entry.key.value), most = (std::max)(most, entry.key.value);
+    if (least == most) { // reused leaves have put equals out of turn
+        for (Entry<E>& entry : entries) entry.key.value = Index(entry.tag.turn());
+        return detail::radixSort(entries, scratch);
     }
 
-    // Equal keys are still in the order of their leaves, which may have been reused.
+    auto const shift = std::bit_width((std::uint64_t(most) - std::uint64_t(least)) / radix / radix);
+    auto const rank = [=](Entry<E> entry) {
+        return std::size_t((std::uint64_t(entry.key.value) - std::uint64_t(least)) >> shift);
+    };
+    detail::sortByRank(entries, scratch, rank);
     for (auto first = entries.begin(), last = first; first != entries.end(); first = last) {
-        while (last != entries.end() && last->key.value == first->key.value) ++last;
-        if (!std::is_sorted(first, last, Entry<E>::byTurn))
-            std::sort(first, last, Entry<E>::byTurn);
+        while (++last != entries.end() && rank(*last) == rank(*first)) {}
+        if (last - first > 1) detail::radixSort<E>({first, last}, scratch);
     }
-    return entries;
 }
 
 } // namespace boost::delay_queue::detail
