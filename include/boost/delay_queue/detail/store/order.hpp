@@ -91,10 +91,10 @@ public:
     // For `count` elements, a power of two or none.
     void setRoom(Index count) {
         static_assert(std::has_single_bit(runLength) && runLength < 65536); // E is complete here
-        // Where sorting is cheap, fresh_ stays a small part of the queue. Consumers then mostly
-        // read runs_, which is not in a producer's cache.
-        Index const length =
-            HasIntegerDeadline<E> ? std::clamp<Index>(count / 64, 2048, runLength) : runLength;
+        // Where sorting is cheap, fresh_ grows with the square root of the queue. Consumers then
+        // mostly read runs_, which is not in a producer's cache, and still few offers have to sort.
+        Index const root = Index{1} << std::bit_width(count) / 2;
+        Index const length = HasIntegerDeadline<E> ? (std::min)(32 * root, runLength) : runLength;
         bool const needsHeaps = count > few || fresh_.size() > 0;
         fresh_.resize(needsHeaps ? (std::max)((std::min)(count, length), fresh_.size() + 1) : 0);
         runs_.resize(needsHeaps ? (std::max)(count / averageRun, Index{4}) : 0);
@@ -154,8 +154,9 @@ private:
     }
 
     BOOST_FORCEINLINE void joinLine(Index previous, Index index, Slot<E>& slot) noexcept {
-        slot.nextInRun = std::exchange(linkFrom(previous), index);
+        slot.nextInRun = previous == last_ ? noSlot : linkFrom(previous); // saves a cache miss
         slot.place = Place::behind(previous);
+        linkFrom(previous) = index;
         if (previous == last_)
             last_ = index;
         else
