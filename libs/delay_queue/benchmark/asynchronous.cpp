@@ -38,19 +38,25 @@ struct Waiters {
         });
     }
 
-    // Each element arrives when every operation is waiting. `settle()` is called until it is taken.
+    // The time from an offer until it is taken, during which `settle()` is called. Each follows a
+    // pause, or else it would be a matter of luck whether a pool's threads have to be woken.
     template <class Settle>
     Figures measure(Settle settle) {
-        constexpr Count count = 20'000;
+        constexpr Count count = 10'000;
         auto const round = [&] {
+            Count total = 0;
             for (Count i = 0; i < count; ++i) {
+                for (auto const end = Clock::now() + 30us; Clock::now() < end;) {}
                 Count const before = delivered;
+                Count const start = nowInTicks();
                 queue.put({i, 0s});
                 while (delivered == before) settle();
+                total += nowInTicks() - start;
             }
+            return total;
         };
         round();
-        Figures figures = timed(count, round);
+        Figures figures{{"ns", double(round()) / count}};
         queue.close();
         return figures;
     }

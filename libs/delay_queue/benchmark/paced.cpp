@@ -5,6 +5,7 @@
 // Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
 
 #include "queues.hpp"
+#include "ring.hpp"
 
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/steady_timer.hpp>
@@ -134,6 +135,8 @@ void addPaced() {
                 return measure(tolerant);
             });
         }
+        addFor<Ring<false>>("paced " + std::to_string(rate) + " 1", "Ring",
+                            [=](auto& ring) { return onThreadsAt(ring, rate, 1, 0ns); });
         std::string const workload = "paced-loop " + std::to_string(rate);
         add(workload, "Asio", [=] { return onTimers(rate); });
         add(workload, "asyncTake", [=] { return onAsyncTake(rate, 0ms); });

@@ -21,25 +21,27 @@ public:
         steps_ = steps_ * duration / fastest;
     }
 
-    void operator()() {
-        for (Count i = 0; i < steps_; ++i) benchmark::DoNotOptimize(random_.below(2));
+    // Out of line, so that every peer runs the code that was calibrated. Copies of it differ in
+    // speed by more than the queues do.
+    BOOST_NOINLINE void operator()() const {
+        Random random(steps_);
+        for (Count i = 0; i < steps_; ++i) random.below(2);
+        benchmark::DoNotOptimize(random);
     }
 
 private:
     Count steps_ = 100'000;
-    Random random_;
 };
 
 // Each element is due within a millisecond. With work, it also times each offer.
 template <class Queue>
 Figures pipeline(Queue& queue, int pairs, Count workTime) {
     Count const share = (workTime > 0 ? 200'000'000 / (workTime + 300) : 1'000'000) / pairs;
-    Work const calibrated(workTime);
+    Work const work(workTime);
     std::vector<Count> offers(static_cast<std::size_t>(share * pairs));
     Figures figures = timed(share * pairs, [&] {
         onThreads(2 * pairs, [&](int thread) {
             Random random(thread);
-            Work work = calibrated;
             auto const mine = offers.begin() + thread / 2 * share;
             for (Count i = 0; i < share; ++i) {
                 if (thread % 2 == 0) {

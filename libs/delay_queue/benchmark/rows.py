@@ -80,14 +80,20 @@ def own_type(sizes: tuple[int, ...]) -> Iterator[Row]:
         for shape in ("equal", "ascending"):
             yield Row(group, f"own type: {shape}, {short(size)}", f"{shape} {size}", QUEUES, 1, ours=OWN)
     yield Row(group, "own type: hold, 10", "hold 10", QUEUES, 1, ours=OWN)
+    yield Row(group, "own type: hold, 1k, < out of line", "hold-out-of-line 1000", ("Textbook",), 1, ours=OWN)
 
 
-def polled() -> Iterator[Row]:
-    group = "With offer and poll in the place of put and take, ns per element"
-    for title, workload in (("fill then drain, 1k", "random 1000"), ("hold, 1k", "hold 1000"), ("one pending", "one")):
-        yield Row(group, f"polled: {title}", workload, QUEUES, ours="DelayQueue, polled")
-    for title, workload in (("one delay, 1k", "constant 1000"), ("equal, 1k", "equal 1000"), ("hold, 10", "hold 10")):
-        yield Row(group, f"polled, own type: {title}", workload, QUEUES, ours=f"{OWN}, polled")
+def breakdown() -> Iterator[Row]:
+    polled = "With offer and poll in the place of put and take, ns per element"
+    ring = "The floor: an unordered ring in the place of the queue, ns per element"
+    for kind, ours, workloads in (
+        ("", "DelayQueue", {"fill then drain, 1k": "random 1000", "hold, 1k": "hold 1000", "one pending": "one"}),
+        (", own type", OWN, {"one delay, 1k": "constant 1000", "equal, 1k": "equal 1000", "hold, 10": "hold 10"}),
+    ):
+        for title, workload in workloads.items():
+            yield Row(polled, f"polled{kind}: {title}", workload, QUEUES, ours=f"{ours}, polled")
+            yield Row(ring, f"ring{kind}: {title}", workload, QUEUES, ours="Ring")
+    yield Row(ring, "ring: CPU at 500k/s, waking each ms", "paced 500000 1", QUEUES, figure="cpu", ours="Ring")
 
 
 def asynchronous() -> Iterator[Row]:
@@ -154,8 +160,9 @@ def gates():
         yield Row(group, title, f"pipeline {pairs} 0", QUEUES, 1, "cpu")
     yield Row(group, "ns per element, pipeline 16 to 16", "pipeline 16 0", QUEUES, 1)
     yield Row(group, "longest call at 1M, µs", "longest", CPP, 1, "us", limit=1000)
-    yield Row(group, "longest keyed offer up to 1.1M keys, µs", "longest integer", ("Maps",), 1, "us",
-              "KeyedDelayQueue", limit=1000)
+    for keys in ("integer", "string"):
+        yield Row(group, f"longest offer up to 1.1M {keys} keys, µs", f"longest {keys}", ("Maps",), 1, "us",
+                  "KeyedDelayQueue", limit=1000)
     yield Row(group, "bytes per element at 1M", "hold 1000000", CPP, figure="bytes", limit=48)
     yield Row(group, "bytes for a queue of 2", "small 2", CPP, figure="bytes", limit=1024)
     yield Row(group, "bytes for a queue of 40 strings", "small 40", CPP, figure="bytes", limit=8192)
@@ -173,7 +180,7 @@ def shapes(sizes):
 
 def standard():
     return [*paced(RATES), *pipelines((100, 400, 2000)), *throughput(), *own_type((1000, 1000000)),
-            *polled(), *asynchronous(), *keyed((1000, 1000000)), *timing(), *gates(), *shapes((1000, 200000))]
+            *breakdown(), *asynchronous(), *keyed((1000, 1000000)), *timing(), *gates(), *shapes((1000, 200000))]
 
 
 def other_sizes():

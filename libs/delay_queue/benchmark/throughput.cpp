@@ -4,6 +4,7 @@
 // Version 1.0. See LICENSE_1_0.txt or https://www.boost.org/LICENSE_1_0.txt
 
 #include "queues.hpp"
+#include "ring.hpp"
 
 #include <malloc.h>
 
@@ -33,7 +34,7 @@ Figures fillThenDrain(Queue& queue, Count size, Shape shape, bool farFirst = fal
     Random random;
     if (farFirst) {
         queue.put(payload<T>(0), nowInTicks() + 3600 * second);
-        queue.look();
+        if constexpr (requires { queue.look(); }) queue.look();
     }
     auto const round = [&] {
         for (Count i = 0; i < size; ++i) {
@@ -137,11 +138,20 @@ struct Polled : Ours<E> {
     Count take() { return this->queue.poll().value().value; }
 };
 
-template <class Measure>
-void addPolled(std::string const& workload, Measure measure) {
-    addFor<Polled<Timed<Count>>>(workload, "DelayQueue, polled", measure);
-    addFor<Polled<Own<Count>>>(workload, "DelayQueue, own type, polled", measure);
+// What a short call costs without the check for interruption, and with nothing else.
+template <bool IsOwnType, class Measure>
+void addBreakdown(std::string const& workload, Measure measure) {
+    using E = std::conditional_t<IsOwnType, Own<Count>, Timed<Count>>;
+    addFor<Polled<E>>(workload, IsOwnType ? "DelayQueue, own type, polled" : "DelayQueue, polled",
+                      measure);
+    addFor<Ring<IsOwnType>>(workload, "Ring", measure);
 }
+
+// A type whose `<` is in another source file.
+struct OutOfLine : Own<Count> {
+    OutOfLine(Count number, Clock::time_point time) : Own{number, time} {}
+    BOOST_NOINLINE bool operator<(OutOfLine const& other) const { return Own::operator<(other); }
+};
 
 Count anyTime(Count /*index*/, Random& random) { return random.below(second); }
 Count oneTime(Count /*index*/, Random& /*random*/) { return second; }
@@ -178,12 +188,16 @@ void addThroughput() {
     addForQueues("longest", [](auto& queue) { return longestCall(queue, 1'000'000); });
     addForQueues("one", [](auto& queue) { return onePending(queue); });
 
-    addPolled("one", [](auto& queue) { return onePending(queue); });
-    addPolled("random 1000", [](auto& queue) { return fillThenDrain(queue, 1000, anyTime); });
-    addPolled("equal 1000", [](auto& queue) { return fillThenDrain(queue, 1000, oneTime); });
-    addPolled("constant 1000", [](auto& queue) { return constantDelay(queue, 1000); });
-    for (Count const size : {10, 1000})
-        addPolled("hold " + std::to_string(size), [=](auto& queue) { return hold(queue, size); });
+    auto const hold1000 = [](auto& queue) { return hold(queue, 1000); };
+    addFor<Ours<OutOfLine>>("hold-out-of-line 1000", "DelayQueue, own type", hold1000);
+    addFor<Textbook<Count, OutOfLine>>("hold-out-of-line 1000", "Textbook", hold1000);
+
+    addBreakdown<false>("one", [](auto& queue) { return onePending(queue); });
+    addBreakdown<false>("random 1000", [](auto& q) { return fillThenDrain(q, 1000, anyTime); });
+    addBreakdown<false>("hold 1000", hold1000);
+    addBreakdown<true>("equal 1000", [](auto& q) { return fillThenDrain(q, 1000, oneTime); });
+    addBreakdown<true>("constant 1000", [](auto& queue) { return constantDelay(queue, 1000); });
+    addBreakdown<true>("hold 10", [](auto& queue) { return hold(queue, 10); });
 }
 
 Workloads const workloads(addThroughput);
