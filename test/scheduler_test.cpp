@@ -11,6 +11,10 @@
 
 using namespace test;
 
+template <class Clock>
+concept CanRunFor = requires(example::Scheduler<Clock> scheduler) { scheduler.runFor(1s); };
+static_assert(CanRunFor<ManualClock> && !CanRunFor<Steady>);
+
 BOOST_FIXTURE_TEST_SUITE(timing, Simulation)
 
 BOOST_AUTO_TEST_CASE(a_one_shot_runs_once_on_time_and_gives_its_result) {

@@ -356,7 +356,9 @@ public:
     std::size_t runDue() { return std::shared_ptr(core_)->makePasses(); }
 
     /// Advances a manual clock, with a pass at each due time and at the end. Returns the same.
-    std::size_t runFor(Duration auto time) {
+    std::size_t runFor(Duration auto time)
+        requires requires { Clock::advance(std::chrono::nanoseconds()); }
+    {
         if (!workers_.empty()) throw std::logic_error("scheduler: runFor allows no threads");
         return std::shared_ptr(core_)->makePasses(dq::toNanoseconds(time), Clock::advance);
     }
