@@ -59,7 +59,7 @@ void radixSort(std::span<Entry<E>> entries, Entry<E>* scratch) noexcept {
     };
     detail::sortByRank(entries, scratch, rank);
     for (auto first = entries.begin(), last = first; first != entries.end(); first = last) {
-        while (++last != entries.end() && rank(*last) == rank(*first)) {}
+        while (last != entries.end() && rank(*last) == rank(*first)) ++last;
         if (last - first > 1) detail::radixSort<E>({first, last}, scratch);
     }
 }
