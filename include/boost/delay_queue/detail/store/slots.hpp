@@ -64,7 +64,8 @@ struct Slot {
     };
     union {
         Index nextInRun = noSlot;
-        Index ownIndex; // once discarded or vacant
+        Index ownIndex; // once discarded
+        Index nextVacantIndex;
     };
     Place place = Place::vacant;
     union {
@@ -106,8 +107,9 @@ public:
         std::construct_at(std::addressof(slot.element), std::forward<Source>(source));
         firstVacant_ = slot.nextVacant;
         if (firstVacant_ != nullptr) firstVacant_->prefetch(); // a consumer's core may have it
-        ++usedIn_[slot.ownIndex / stride], ++used_;
-        return {slot.ownIndex, slot};
+        Index const index = std::exchange(firstVacantIndex_, slot.nextVacantIndex);
+        ++usedIn_[index / stride], ++used_;
+        return {index, slot};
     }
 
     BOOST_FORCEINLINE void prefetch(Index index) const noexcept {
@@ -165,10 +167,11 @@ public:
             if (taken != usedIn_[number]) return false;
             if (number * stride < listed_) vacancies += lengthOf(number) - taken;
         }
+        Index i = firstVacantIndex_;
         for (Slot<E> const* slot = firstVacant_; slot != nullptr; slot = slot->nextVacant) {
-            if (vacancies-- == 0 || slot->place != Place::vacant ||
-                slot != &(*this)[slot->ownIndex])
+            if (vacancies-- == 0 || slot->place != Place::vacant || slot != &(*this)[i])
                 return false;
+            i = slot->nextVacantIndex;
         }
         return total == used_ && vacancies == 0;
     }
@@ -188,7 +191,8 @@ private:
 
     BOOST_FORCEINLINE void list(Index index) noexcept {
         Slot<E>& slot = (*this)[index];
-        slot.ownIndex = index, slot.nextVacant = std::exchange(firstVacant_, &slot);
+        slot.nextVacant = std::exchange(firstVacant_, &slot);
+        slot.nextVacantIndex = std::exchange(firstVacantIndex_, index);
     }
 
     BOOST_NOINLINE void listVacancies() {
@@ -217,7 +221,9 @@ private:
             Traits::deallocate(allocator, chunk, lengthOf(number));
     }
 
+    // A link is an address and a number, so that a slot and its count can be fetched side by side.
     Slot<E>* firstVacant_ = nullptr;
+    Index firstVacantIndex_ = noSlot;
     Index listed_ = 0; // the list has the vacancies below this number, and grows a chunk at a time
     Index used_ = 0;
     Vector<Chunk, Allocator> chunks_;
