@@ -91,10 +91,11 @@ public:
     // For `count` elements, a power of two or none.
     void setRoom(Index count) {
         static_assert(std::has_single_bit(runLength) && runLength < 65536); // E is complete here
-        // Where sorting is cheap, fresh_ grows with the square root of the queue. Consumers then
-        // mostly read runs_, which is not in a producer's cache, and still few offers have to sort.
-        Index const root = Index{1} << std::bit_width(count) / 2;
-        Index const length = HasIntegerDeadline<E> ? (std::min)(32 * root, runLength) : runLength;
+        // Where sorting is cheap, fresh_ stays a small part of the queue. Consumers then mostly
+        // read runs_, which is not in a producer's cache. But few offers should have to sort.
+        Index const least = std::clamp<Index>(count / 2, 2048, 4096);
+        Index const length =
+            HasIntegerDeadline<E> ? std::clamp<Index>(count / 16, least, runLength) : runLength;
         bool const needsHeaps = count > few || fresh_.size() > 0;
         fresh_.resize(needsHeaps ? (std::max)((std::min)(count, length), fresh_.size() + 1) : 0);
         runs_.resize(needsHeaps ? (std::max)(count / averageRun, Index{4}) : 0);
