@@ -135,8 +135,6 @@ void addPaced() {
                 return measure(tolerant);
             });
         }
-        addFor<Ring<false>>("paced " + std::to_string(rate) + " 1", "Ring",
-                            [=](auto& ring) { return onThreadsAt(ring, rate, 1, 0ns); });
         std::string const workload = "paced-loop " + std::to_string(rate);
         add(workload, "Asio", [=] { return onTimers(rate); });
         add(workload, "asyncTake", [=] { return onAsyncTake(rate, 0ms); });
@@ -144,6 +142,8 @@ void addPaced() {
         add(workload, "asyncTake and poll, tolerance",
             [=] { return onAsyncTake(rate, 1ms, true); });
     }
+    addFor<Ring<false>>("paced 500000 1", "Ring",
+                        [](auto& ring) { return onThreadsAt(ring, 500'000, 1, 0ns); });
 }
 
 Workloads const workloads(addPaced);

@@ -35,6 +35,11 @@ public:
         }
     }
 
+    void look() {
+        std::lock_guard const lock(mutex_);
+        benchmark::DoNotOptimize(elements_[begin_ % size].getDelay());
+    }
+
 private:
     using Sync = boost::delay_queue::detail::ThreadSync;
     static constexpr std::size_t size = 65536;

@@ -34,7 +34,7 @@ Figures fillThenDrain(Queue& queue, Count size, Shape shape, bool farFirst = fal
     Random random;
     if (farFirst) {
         queue.put(payload<T>(0), nowInTicks() + 3600 * second);
-        if constexpr (requires { queue.look(); }) queue.look();
+        queue.look();
     }
     auto const round = [&] {
         for (Count i = 0; i < size; ++i) {
@@ -147,7 +147,7 @@ void addBreakdown(std::string const& workload, Measure measure) {
     addFor<Ring<IsOwnType>>(workload, "Ring", measure);
 }
 
-// A type whose `<` is in another source file.
+// Stands for a type whose `<` is in another source file.
 struct OutOfLine : Own<Count> {
     OutOfLine(Count number, Clock::time_point time) : Own{number, time} {}
     BOOST_NOINLINE bool operator<(OutOfLine const& other) const { return Own::operator<(other); }
